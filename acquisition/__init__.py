@@ -1,0 +1,1 @@
+"""Frames in: cameras, the capture thread and the image loader."""
