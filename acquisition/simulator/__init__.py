@@ -1,0 +1,1 @@
+"""A rendered varistor line, for use where there is no camera and no pictures."""

@@ -1,0 +1,52 @@
+"""What each pocket holds, decided without drawing anything."""
+
+from dataclasses import dataclass
+
+from acquisition.simulator.chance import Stream, stream
+from acquisition.simulator.marking import OTHER_RATINGS, RATING
+from acquisition.simulator.settings import SimulatorSettings
+
+# In the order in which they are applied: those with the least choice of place go first.
+_SHARES = {
+    "pattern_misalignment": 0.06,
+    "missing_bottom": 0.075,
+    "contour_deformation": 0.075,
+    "edge_damage": 0.06,
+    "poor_coating": 0.24,
+    "pitting": 0.10,
+    "surface_contamination": 0.24,
+    "pinhole": 0.15,
+}
+_TWO_DEFECTS = 0.15  # of defective parts
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    empty: bool = False
+    labels: tuple[str, ...] = ()
+    rating: str = RATING
+    face_up: bool = True
+
+    @property
+    def wrong_rating(self) -> bool:
+        return self.rating != RATING
+
+
+def pocket_contents(settings: SimulatorSettings, index: int) -> Contents:
+    rng = stream(Stream.CONTENTS, settings.seed, index)
+    empty, defective, twice, wrong, side = rng.random(5)
+    if empty < settings.empty_rate:
+        return Contents(empty=True)
+    other_rating = OTHER_RATINGS[rng.integers(len(OTHER_RATINGS))]
+    rating = other_rating if wrong < settings.wrong_rating_rate else RATING
+
+    labels: tuple[str, ...] = ()
+    if defective < settings.defect_rate:
+        names = list(_SHARES)
+        picks = rng.choice(len(names), 1 + int(twice < _TWO_DEFECTS), replace=False, p=list(_SHARES.values()))
+        labels = tuple(names[pick] for pick in sorted(picks))
+
+    # A fault in the print is always shown to the camera: a label for something hidden would be false.
+    print_at_fault = rating != RATING or "pattern_misalignment" in labels
+    face_up = settings.presentation != "either-side" or print_at_fault or bool(side < 0.5)
+    return Contents(False, labels, rating, face_up)

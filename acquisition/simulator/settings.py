@@ -1,0 +1,60 @@
+"""What a simulated line makes and how it misbehaves. Imports neither numpy nor OpenCV, so it loads at once."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+# The order gives the class numbers of a written data set.
+DEFECT_CLASSES: tuple[str, ...] = (
+    "pattern_misalignment",
+    "poor_coating",
+    "surface_contamination",
+    "pinhole",
+    "pitting",
+    "edge_damage",
+    "missing_bottom",
+    "contour_deformation",
+)
+
+PartName: TypeAlias = Literal["blue-5", "blue-7", "blue-10", "yellow-5", "yellow-7", "yellow-10"]
+Presentation: TypeAlias = Literal["face-up", "either-side", "tilted"]
+Motion: TypeAlias = Literal["triggered", "free"]
+
+_CHOICES = {"part": get_args(PartName), "presentation": get_args(Presentation), "motion": get_args(Motion)}
+_RANGES: dict[str, tuple[float, float]] = {
+    "seed": (0, 2**32 - 1),
+    "defect_rate": (0, 1),
+    "wrong_rating_rate": (0, 1),
+    "empty_rate": (0, 1),
+    "drop_rate": (0, 0.9),  # at 1, no frame would ever arrive
+    "light_drift": (-0.9, 0.9),
+    "focus_drift": (0, 10),
+    "drift_frames": (1, 10**9),
+    "speed": (1, 640),
+    "gap": (0, 10_000),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class SimulatorSettings:
+    seed: int = 0
+    part: PartName = "blue-10"
+    monochrome: bool = False
+    presentation: Presentation = "face-up"
+    defect_rate: float = 0.2
+    wrong_rating_rate: float = 0.0
+    empty_rate: float = 0.0
+    drop_rate: float = 0.0
+    light_drift: float = 0.0  # the share of the light lost in the end; below zero, gained
+    focus_drift: float = 0.0  # σ of the blur in the end, in pixels
+    drift_frames: int = 1000  # both drifts grow evenly over this many frames, then hold
+    motion: Motion = "triggered"
+    speed: float = 60.0  # free motion: pixels a frame
+    gap: float = 150.0  # free motion: the least clear distance between parts, in pixels
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value}")
+        for name, (low, high) in _RANGES.items():
+            if not low <= (value := getattr(self, name)) <= high:
+                raise ValueError(f"{name} must be from {low} to {high}, not {value}")
