@@ -1,4 +1,4 @@
-"""The coated body of one part, before it is lit: shape, colour, gloss and print, with their natural spread."""
+"""The coated body of one part before it is lit: shape, colour, gloss and print, each with its spread."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -61,15 +61,17 @@ def good_body(kind: PartType, rng: Generator, ink: Image) -> Body:
         _add_run_down(kind, rng, depth, side)
 
     relief = _dome(kind) * rng.uniform(0.85, 1.15)
-    relief += swell(rng, shape, 30) * 0.42
-    relief += grain(rng, shape, 2.2) * 0.035  # orange peel
+    relief += swell(rng, shape, 26) * 0.5
+    relief += grain(rng, shape, 2.2) * 0.06  # orange peel
 
     epoxy = np.array(kind.epoxy) * rng.uniform(0.955, 1.045) + rng.uniform(-4, 4, 3)
     density = cv2.multiply(ink, _ink_density(rng, shape), scale=1 / 255)
     # One look-up turns ink density into colour, which is far cheaper than blending.
-    ramp = np.linspace(epoxy, kind.ink, 256).astype(np.uint8).reshape(256, 1, 3)
-    colour = cv2.applyColorMap(density, ramp)
-    gloss = np.float32(1) - density * np.float32(0.5 / 255)
+    palette = np.linspace(epoxy, kind.ink, 256).astype(np.uint8).reshape(256, 1, 3)
+    colour = cv2.applyColorMap(density, palette)
+    filler = cv2.convertScaleAbs(grain(rng, shape, 0.8) + 1.5 * swell(rng, shape, 34), alpha=2.2, beta=200)
+    colour = cv2.multiply(colour, cv2.cvtColor(filler, cv2.COLOR_GRAY2BGR), scale=1 / 200)
+    gloss = np.float32(rng.uniform(0.82, 1)) - density * np.float32(0.45 / 255)
     return Body(kind, depth, relief, colour, gloss, ink, np.zeros(shape, np.uint8))
 
 
@@ -101,13 +103,14 @@ def _disc_depth(kind: PartType) -> Image:
 def _dome(kind: PartType) -> Image:
     """The face's slight crown, and the ridge where the front lead lies on it under the epoxy."""
     x, y = (axis / kind.radius for axis in coordinates(kind))
-    crown = 0.065 * kind.radius * (1 - x**2 - y**2)
+    crown = 0.08 * kind.radius * (1 - x**2 - y**2)
     foot_x = kind.lead_offset / kind.radius
     foot_y = (1 - foot_x**2) ** 0.5
     across, along = x * foot_y - y * foot_x - 0.1 * (y - foot_y), x * foot_x + y * foot_y
     ends = ramp((along + 0.55) / 0.4) * ramp((1.05 - along) / 0.3)
-    ridge = 0.4 * kind.wire_radius * np.exp(-((across * kind.radius / kind.wire_radius) ** 2) / 5) * ends
-    return cv2.GaussianBlur((crown + ridge).astype(np.float32), (0, 0), 2)
+    ridge = 0.45 * kind.wire_radius * np.exp(-((across * kind.radius / kind.wire_radius) ** 2) / 5) * ends
+    dome: Image = cv2.GaussianBlur((crown + ridge).astype(np.float32), (0, 0), 2)
+    return dome
 
 
 def _add_run_down(kind: PartType, rng: Generator, depth: Image, side: int) -> None:
@@ -118,15 +121,15 @@ def _add_run_down(kind: PartType, rng: Generator, depth: Image, side: int) -> No
     leaves = (kind.radius**2 - kind.lead_offset**2) ** 0.5  # where the lead leaves the disc
     end = kind.run_down + rng.uniform(-4, 4)
 
-    flare = ramp((end - y) / (end - leaves)) ** 1.5
-    half_width = kind.wire_radius + 2 + flare * (kind.wire_radius * rng.uniform(0.8, 1.15))
-    across = np.abs(x - kind.lead_offset + 0.6 * np.maximum(leaves - y, 0))
+    flare = ramp((end - y) / (end - 0.6 * leaves)) ** 1.4
+    half_width = kind.wire_radius + 2 + flare * (kind.wire_radius * rng.uniform(1.3, 1.9))
+    across = np.abs(x - kind.lead_offset + 3 * flare**2)
     # A parabola inside the outline gives a round back; a true distance would leave a crease.
     leg = np.where(across < half_width, (half_width**2 - across**2) / (2 * half_width), half_width - across)
     leg -= np.maximum(y - end + 7, 0) ** 2 / 13
 
     disc = depth[window]
-    fillet = 8 + 0.07 * kind.radius
+    fillet = 9 + 0.1 * kind.radius
     joined = np.maximum(disc, leg) + np.maximum(fillet - np.abs(disc - leg), 0) ** 2 / (4 * fillet)
-    fade = ramp(y / leaves) * ramp(x / 12)
+    fade = ramp(y / (0.8 * leaves)) * ramp(x / 12)
     disc += (joined - disc) * (fade * fade * (3 - 2 * fade))

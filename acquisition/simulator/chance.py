@@ -53,8 +53,8 @@ def grain(rng: Generator, shape: tuple[int, ...], sigma: float) -> Image:
 @cache
 def _grain_sheet(sigma: float) -> Image:
     white = np.random.default_rng(round(sigma * 100)).standard_normal((_SHEET_SIDE,) * 2, np.float32)
-    sheet: Image = cv2.GaussianBlur(white, (0, 0), sigma)
+    soft = cv2.GaussianBlur(white, (0, 0), sigma)
     # Clipped, so that no rare peak on a good part can pass for a defect.
-    sheet = np.clip(sheet / sheet.std(), -2.5, 2.5)
+    sheet: Image = np.clip(soft / soft.std(), -2.5, 2.5)
     sheet.flags.writeable = False
     return sheet

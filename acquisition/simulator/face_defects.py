@@ -11,7 +11,6 @@ from acquisition.simulator.body import Body, PrintPlace, ramp
 from acquisition.simulator.chance import grain, log_uniform, sign, swell
 from acquisition.simulator.part_types import PartType
 
-_ELECTRODE = (150, 150, 147)
 _SITE_TRIES = 60
 
 
@@ -48,15 +47,15 @@ def pattern_misalignment(body: Body, rng: Generator) -> Image:
 
 
 def poor_coating(body: Body, rng: Generator) -> Image:
-    """A sunken, matt patch where the epoxy is thin or absent and the grey electrode shows."""
-    radius = log_uniform(rng, 8, 14 + 0.2 * body.kind.radius)
+    """A sunken, matt patch where the epoxy is thin or absent and the grey disc shows."""
+    radius = log_uniform(rng, 9, 14 + 0.25 * body.kind.radius)
     site = _choose_site(body, rng, radius)
     inside = _blot(rng, site, radius, ragged=0.7)
-    bare = rng.random() < 0.4
+    bare = rng.random() < 0.3
     cover = ramp(inside / (1.2 if bare else 2.5))
     texture = grain(rng, cover.shape, 0.8)
-    opacity = 0.95 if bare else rng.uniform(0.45, 0.8) + 0.1 * swell(rng, cover.shape, 6)
-    body.paint(site.window, cover * opacity, _ELECTRODE + 7 * texture[..., None], gloss=0.25)
+    opacity = 0.95 if bare else rng.uniform(0.36, 0.72) + 0.08 * swell(rng, cover.shape, 6)
+    body.paint(site.window, cover * opacity, body.kind.uncoated + 7 * texture[..., None], gloss=0.25)
     sunk = cv2.GaussianBlur(cover, (0, 0), 1.2) * (1.3 if bare else 0.6)
     body.relief[site.window] += 0.07 * cover * texture - sunk
     return site.mask(body, cover > 0.25)
@@ -69,12 +68,12 @@ def surface_contamination(body: Body, rng: Generator) -> Image:
 
 def pinhole(body: Body, rng: Generator) -> Image:
     """One burst bubble: a round, dark hole in a funnel that catches the light."""
-    radius = rng.uniform(1.6, 3.6)
+    radius = log_uniform(rng, 1.5, 3.6)
     site = _choose_site(body, rng, radius + 2)
     distance = np.hypot(site.x * rng.uniform(0.9, 1.1), site.y)
     body.relief[site.window] -= 0.75 * radius * np.exp(-((distance / (radius + 0.9)) ** 2))
     hole = ramp(radius + 0.5 - distance)
-    body.paint(site.window, hole, body.colour[site.window] * rng.uniform(0.15, 0.5), gloss=0)
+    body.paint(site.window, hole, body.colour[site.window] * rng.uniform(0.2, 0.6), gloss=0)
     return site.mask(body, distance < radius + 1.6)
 
 
@@ -84,7 +83,7 @@ def pitting(body: Body, rng: Generator) -> Image:
     site = _choose_site(body, rng, spread + 3)
     pits = np.zeros_like(site.x)
     count = int(spread * rng.uniform(0.45, 0.7)) + 1
-    turn, steepness = rng.uniform(0, 2 * np.pi), rng.uniform(0.38, 0.7)
+    turn, steepness = rng.uniform(0, 2 * np.pi), rng.uniform(0.45, 0.75)
     for number in range(count):
         # A jittered sunflower spiral keeps the pits apart.
         distance = spread * ((number + rng.uniform(0.2, 0.8)) / count) ** 0.5
@@ -99,10 +98,10 @@ def pitting(body: Body, rng: Generator) -> Image:
 
 
 def _smudge(body: Body, rng: Generator) -> Image:
-    radius = log_uniform(rng, 6, 12 + 0.15 * body.kind.radius)
+    radius = log_uniform(rng, 7, 12 + 0.2 * body.kind.radius)
     site = _choose_site(body, rng, radius)
     cover = ramp(_blot(rng, site, radius, ragged=1.1) / 3)
-    opacity = rng.uniform(0.28, 0.7) * (1 + 0.16 * grain(rng, cover.shape, 0.8))
+    opacity = log_uniform(rng, 0.25, 0.7) * (1 + 0.16 * grain(rng, cover.shape, 0.8))
     body.paint(site.window, cover * opacity, (30, 32, 36), gloss=0.2)
     return site.mask(body, cover > 0.25)
 

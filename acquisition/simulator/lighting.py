@@ -16,7 +16,7 @@ _RING_SLOPE = 0.5  # a surface this steep mirrors the ring into the lens
 def light(body: Body, canvas: Image, rotation: Image, lean: Image) -> None:
     """Draw the lit body over the premultiplied BGRA canvas.
 
-    `rotation` turns the canvas's axes into the frame's, and `lean` is the part's tilt as a slope in the frame.
+    `rotation` turns the canvas's axes into the frame's; `lean` is the part's tilt, as a slope in the frame.
     """
     rim = 6 + 0.2 * body.kind.radius
     inward = ramp(body.depth * (1 / rim))
@@ -49,10 +49,10 @@ def _response_table() -> Image:
     steepness, bearing = np.hypot(x, y), np.arctan2(y, x)
     upward = 1 / np.sqrt(1 + steepness**2)
     # The ring sits a little up and to the left of the lens, so slopes that face that way are brighter.
-    diffuse = 200 * (0.56 + 0.44 * upward + 0.17 * (0.6 * x + 0.8 * y) * upward)
+    diffuse = 200 * (0.56 + 0.44 * upward + 0.21 * (0.6 * x + 0.8 * y) * upward)
 
-    evenness = 0.66 + 0.3 * np.cos(bearing - 0.93) + 0.07 * np.cos(4 * bearing)
+    evenness = 0.58 + 0.36 * np.cos(bearing - 0.93) + 0.1 * np.cos(4 * bearing)
     off_ring = steepness - _RING_SLOPE
     ring = evenness * (165 * np.exp(-((off_ring / 0.085) ** 2)) + 34 * np.exp(-((off_ring / 0.26) ** 2)))
-    room = 15 * np.exp(-((x - 0.09) ** 2 + (y - 0.12) ** 2) / 0.012)
+    room = 20 * np.exp(-((x - 0.09) ** 2 + (y - 0.12) ** 2) / 0.012)
     return np.dstack([diffuse, ring + room]).clip(0, 255).astype(np.uint8)

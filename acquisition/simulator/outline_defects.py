@@ -1,4 +1,4 @@
-"""Defects that change the outline. Each function spoils a body in place and returns its mask on the canvas."""
+"""Defects of the outline. Each function spoils a body in place and returns its mask on the canvas."""
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ from acquisition.images import Image
 from acquisition.simulator.body import Body, coordinates, ramp
 from acquisition.simulator.chance import grain, log_uniform, sign, swell
 
-_CERAMIC = np.array((78, 86, 82), np.float32)
+_CERAMIC = np.array((88, 96, 92), np.float32)
 _ELECTRODE = np.array((158, 158, 155), np.float32)
 _COAT_THICKNESS = 5
 
@@ -22,10 +22,10 @@ def edge_damage(body: Body, rng: Generator) -> Image:
     def jagged(height: float, reach: float) -> Image:
         corners = (np.linspace(-1, 1, 6) + rng.uniform(-0.13, 0.13, 6)) * reach
         heights = [-3, *rng.uniform(0.55, 1, 4) * height, -3]
-        return np.interp(along, corners, heights).astype(np.float32)
+        return np.asarray(np.interp(along, corners, heights), np.float32)
 
-    notch = 2 + half_length * rng.uniform(0.12, 0.35)
-    broken = ramp(jagged(notch + rng.uniform(5, 7) + 0.25 * half_length, half_length) - depth)
+    notch = 1 + half_length * rng.uniform(0.05, 0.35)
+    broken = ramp(jagged(notch + rng.uniform(4, 7) + 0.2 * half_length, half_length) - depth)
     lost = np.maximum(jagged(notch, 0.8 * half_length), 0)
     mask = _mask(body, window, (broken > 0.3) & (depth > 0.5))
 
@@ -41,7 +41,7 @@ def contour_deformation(body: Body, rng: Generator) -> Image:
     """A smooth bulge or flat in the outline, with the coat intact."""
     radius = body.kind.radius
     half_length = radius * rng.uniform(0.2, 0.45)
-    height = (3.5 + radius * rng.uniform(0.01, 0.07)) * (1 if rng.random() < 0.65 else -1)
+    height = (3.5 + radius * log_uniform(rng, 0.012, 0.08)) * (1 if rng.random() < 0.65 else -1)
     window, along, outward = _rim_site(body, rng, half_length + 0.2 * radius + 8)
     depth = body.depth[window]
 
@@ -52,7 +52,7 @@ def contour_deformation(body: Body, rng: Generator) -> Image:
     outer, inner = depth + np.maximum(change, 0), depth + np.minimum(change, 0)
     depth += change
     # The sliver between the two outlines, and the stretch of rim that visibly follows it.
-    return _mask(body, window, (np.abs(change) > 1) & (outer > 0.5) & (inner < 0.08 * radius))
+    return _mask(body, window, (np.abs(change) > 1) & (outer > 0.5) & (inner < 0.12 * radius))
 
 
 def missing_bottom(body: Body, rng: Generator) -> Image:
@@ -84,7 +84,7 @@ def missing_bottom(body: Body, rng: Generator) -> Image:
 
 
 def _rim_site(body: Body, rng: Generator, reach: float) -> tuple[tuple[slice, slice], Image, Image]:
-    """A window on the rim, clear of the leads and of other defects; and in it, distances along and outward."""
+    """A window on the rim, clear of leads and other defects; and in it, distances along and outward."""
     kind, half = body.kind, int(reach)
     for _ in range(20):
         bearing = rng.uniform(-1.85, 1.85)  # from the top

@@ -21,6 +21,7 @@ class PartType:
     run_down: int  # from the disc's centre to where the epoxy ends on the leads
     epoxy: Colour
     ink: Colour
+    uncoated: Colour  # a grey that differs from the epoxy in brightness too, for monochrome
 
     @property
     def origin(self) -> int:
@@ -43,9 +44,9 @@ class PartType:
 
 
 _SIZES = {5: (58, 39, 5.0, 78), 7: (75, 42, 5.0, 97), 10: (100, 60, 6.5, 122)}
-_COATS: dict[str, tuple[Colour, Colour]] = {
-    "blue": ((204, 124, 34), (52, 36, 24)),
-    "yellow": ((58, 190, 226), (30, 44, 56)),
+_COATS: dict[str, tuple[Colour, Colour, Colour]] = {
+    "blue": ((188, 120, 44), (52, 36, 24), (146, 146, 144)),
+    "yellow": ((64, 170, 202), (30, 44, 56), (114, 118, 118)),
 }
 
 PART_TYPES = {

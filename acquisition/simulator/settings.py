@@ -1,4 +1,4 @@
-"""What a simulated line makes and how it misbehaves. Imports neither numpy nor OpenCV, so it loads at once."""
+"""What a simulated line makes and how it misbehaves. Needs neither numpy nor OpenCV, so it loads fast."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
