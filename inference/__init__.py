@@ -1,0 +1,1 @@
+"""Pictures to findings, and learning to."""

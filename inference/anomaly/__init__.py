@@ -1,0 +1,1 @@
+"""Models that learn from good parts alone, and their common scale."""

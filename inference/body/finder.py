@@ -1,0 +1,120 @@
+"""From a frame to the part in it: outline, pose and measurements."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from acquisition.images import Image, as_bgr
+from inference.body import segment
+from inference.body.pose import Pose, Template
+from inference.body.settings import BODY_FILE, BodySettings, FrameSettings
+from inference.errors import InferenceError
+from inference.geometry import Affine, Array, centre_of, map_points, resizing, size_of
+
+_DEBRIS = 0.1  # of the taught area: anything smaller is not a part
+_MEASURING_SIDE = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """The largest part in a frame, in the frame's pixels. A whole frame has no outline."""
+
+    pose: Pose
+    outline: Array | None
+    measurements: dict[str, float]
+
+
+def conform(pixels: Image, taught: FrameSettings) -> Image:
+    """The frame as BGR, if it is of the size and kind that the recipe knows."""
+    (width, height), (taught_width, taught_height) = size_of(pixels), taught.size
+    fits = taught.smaller_allowed and width <= taught_width and height <= taught_height
+    if (width, height) != taught.size and not fits:
+        raise InferenceError(
+            f"the picture is {width}×{height}, but the recipe was taught on {taught_width}×{taught_height}"
+        )
+    if taught.kind == "colour" and pixels.ndim == 2:
+        raise InferenceError("the picture is monochrome, but the recipe was taught in colour")
+    if taught.kind == "monochrome" and pixels.ndim == 3:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    return as_bgr(pixels)
+
+
+def whole_frame(frame: Image) -> Body:
+    size = size_of(frame)
+    small = segment.reduce(frame, (min(size[0], _MEASURING_SIDE), min(size[1], _MEASURING_SIDE)))
+    return Body(Pose(centre_of(size), 0), None, _measure_look(small, None))
+
+
+class BodyFinder:
+    def __init__(self, settings: BodySettings, background: Image, template: Template) -> None:
+        self.settings, self.background, self.template = settings, background, template
+
+    @classmethod
+    def load(cls, settings: BodySettings, folder: Path) -> "BodyFinder":
+        arrays = load_file(folder / BODY_FILE)
+        return cls(settings, arrays["background"], Template(arrays["cover"], arrays["look"]))
+
+    def save(self, folder: Path) -> None:
+        arrays = {"background": self.background, "cover": self.template.cover, "look": self.template.look}
+        save_file(arrays, folder / BODY_FILE)
+
+    def find(self, frame: Image) -> Body | None:
+        """None if no part is in view."""
+        settings = self.settings
+        to_frame = resizing(settings.search_size, size_of(frame))
+        zoom = _zoom(to_frame)
+        small = segment.reduce(frame, settings.search_size)
+        found = segment.outlines(segment.difference(small, self.background), settings.threshold)
+        parts = [outline for outline in found if cv2.contourArea(outline) * zoom**2 > _DEBRIS * settings.area]
+        if not parts:
+            return None
+        outline = parts[0]
+        mask = segment.filled(outline, settings.search_size)
+        pose = self.template.find_pose(outline, mask, small, settings.symmetry, settings.turn)
+        width, height = np.ptp(map_points(outline, pose.upright()), axis=0) * zoom
+        measurements = {
+            "parts": len(parts),
+            "edge_contact": segment.touches_edge(outline, settings.search_size),
+            "area": cv2.contourArea(outline) * zoom**2,
+            "width": width,
+            "height": height,
+            "perimeter": cv2.arcLength(cv2.approxPolyDP(outline, 1, True), True) * zoom,
+            "outline_deviation": abs(self.template.deviations(outline, pose)).max() * zoom,
+            **_measure_look(small, mask),
+        }
+        x, y = map_points(np.array(pose.centre), to_frame)
+        values = {name: float(value) for name, value in measurements.items()}
+        return Body(Pose((x, y), pose.angle), map_points(outline, to_frame), values)
+
+    @cached_property
+    def taught_outline(self) -> Array:
+        """Round everywhere that good parts reach, about the upright part's centre, in search pixels."""
+        return segment.outlines(self.template.cover, 12)[0] - np.array(self.template.centre)
+
+    def zoom(self, frame: Image) -> float:
+        """Frame pixels per search pixel."""
+        return _zoom(resizing(self.settings.search_size, size_of(frame)))
+
+
+def _zoom(affine: Affine) -> float:
+    return math.sqrt(affine[0, 0] * affine[1, 1])
+
+
+def _measure_look(picture: Image, mask: Image | None) -> dict[str, float]:
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    blue, green, red, _ = cv2.mean(picture, mask)
+    brightness, contrast = cv2.meanStdDev(grey, mask=mask)
+    _, sharpness = cv2.meanStdDev(cv2.Laplacian(grey, cv2.CV_16S), mask=mask)
+    total = blue + green + red + 30  # the colour of a black part is noise
+    return {
+        "brightness": float(brightness.item()),
+        "contrast": float(contrast.item()),
+        "sharpness": 100 * float(sharpness.item() / (contrast.item() + 1)),
+        "redness": 100 * (red - green) / total,
+        "blueness": 100 * (blue - green) / total,
+    }

@@ -1,0 +1,111 @@
+"""What each network is shown of a frame (Var-MNDR, section 3.1, steps 3, 6 and 7).
+
+A view has one taught size and scale. Fitting each part to it would pass a 7 mm part as a 10 mm one.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from acquisition.images import Image
+from inference.body.finder import Body, BodyFinder
+from inference.body.settings import BodySettings, FrameSettings, View
+from inference.geometry import Affine, Array, centre_of, map_points, round_up, similarity, warp
+
+STRIDE = 32  # both networks halve a picture five times
+PADDING_BGR = (114, 114, 114)
+_RIM = 5  # view pixels kept round the outline
+_WINDOW_MARGIN = 1.06
+
+
+@dataclass(frozen=True, slots=True)
+class Crop:
+    pixels: Image
+    from_frame: Affine
+    body_mask: Image  # where the part is, or should be
+    judged_mask: Image  # the same with a rim; the rest is painted over
+
+
+def plan_upright_view(frame: FrameSettings, body: BodySettings | None, side: int) -> View:
+    """About `side`² pixels in the part's own proportions, and never enlarged."""
+    if body is None:
+        width, height = map(float, frame.size)
+    else:
+        left, top, right, bottom = body.extent
+        rim = 2 * _RIM * max(1, math.sqrt((right - left) * (bottom - top)) / side)
+        width, height = right - left + rim, bottom - top + rim
+    scale = side / math.sqrt(width * height)
+    if scale >= 1:
+        return View((round_up(width, STRIDE), round_up(height, STRIDE)), 1.0, body is not None)
+    size = (round_up(width * scale - STRIDE / 2, STRIDE), round_up(height * scale - STRIDE / 2, STRIDE))
+    return View(size, min(size[0] / width, size[1] / height, 1.0), body is not None)
+
+
+def upright_crop(frame: Image, body: Body, finder: BodyFinder | None, view: View) -> Crop:
+    """The part upright on a plain ground, for the anomaly model."""
+    if finder is None or body.outline is None:
+        from_frame = _corner_to_corner(view)
+        inside = warp(np.full(frame.shape[:2], 255, np.uint8), from_frame, view.size)
+        return Crop(warp(frame, from_frame, view.size, PADDING_BGR), from_frame, inside, inside)
+    left, top, right, bottom = finder.settings.extent
+    middle = centre_of(view.size)
+    origin = (middle[0] - (left + right) / 2 * view.scale, middle[1] - (top + bottom) / 2 * view.scale)
+    from_frame = body.pose.upright(origin, view.scale)
+    outline = _pixels(map_points(body.outline, from_frame))
+    body_mask = cv2.fillPoly(np.zeros(view.size[::-1], np.uint8), [outline], 255)
+    # The taught outline joins the found one, or masking would tidy away the very chip.
+    taught = _pixels(finder.taught_outline * (finder.zoom(frame) * view.scale) + origin)
+    judged = cv2.dilate(cv2.fillPoly(body_mask.copy(), [taught], 255), np.ones((2 * _RIM + 1,) * 2, np.uint8))
+    ground = finder.settings.background_bgr
+    plain = cv2.rectangle(np.empty((*view.size[::-1], 3), np.uint8), (0, 0), view.size, ground, cv2.FILLED)
+    pixels = cv2.copyTo(warp(frame, from_frame, view.size, ground), judged, plain)
+    return Crop(pixels, from_frame, body_mask, judged)
+
+
+def plan_window_view(frame: FrameSettings, bodies: Iterable[Body], most_side: int) -> View:
+    """The frame's own pixels, as far as `most_side` allows, round every part that was seen."""
+    spans = [_quarter_turned(body, body.outline)[2] for body in bodies if body.outline is not None]
+    width, height = np.quantile(spans, 0.98, axis=0) * _WINDOW_MARGIN if spans else frame.size
+    scale = float(min(1.0, most_side / max(width, height)))
+    return View((round_up(width * scale, STRIDE), round_up(height * scale, STRIDE)), scale, bool(spans))
+
+
+def window(frame: Image, body: Body, view: View) -> tuple[Image, Affine] | None:
+    """The part for the detector, and the map from the frame. None if the part does not fit in the view.
+
+    It is turned by quarter turns only, which keep pixels sharp and boxes tight. A part that lies
+    as none did in training, and so does not fit, is turned upright.
+    """
+    if not view.follows_part or body.outline is None:
+        from_frame = _corner_to_corner(view)
+    else:
+        angle, middle, span = _quarter_turned(body, body.outline)
+        if (span * view.scale > view.size).any():
+            angle, middle, span = _turned(body.outline, body.pose.angle)
+            if (span * view.scale > view.size).any():
+                return None
+        from_frame = similarity(middle, centre_of(view.size), -angle, view.scale)
+        from_frame[:, 2] = from_frame[:, 2].round()
+    return warp(frame, from_frame, view.size, PADDING_BGR), from_frame
+
+
+def _quarter_turned(body: Body, outline: Array) -> tuple[float, Array, Array]:
+    return _turned(outline, round(body.pose.angle / (math.pi / 2)) * math.pi / 2)
+
+
+def _turned(outline: Array, angle: float) -> tuple[float, Array, Array]:
+    """The angle, and the middle (in the frame) and span of the outline's box when it is turned back by it."""
+    points = map_points(outline, similarity((0, 0), (0, 0), -angle))
+    low, high = points.min(axis=0), points.max(axis=0)
+    return angle, map_points((low + high) / 2, similarity((0, 0), (0, 0), angle)), high - low
+
+
+def _corner_to_corner(view: View) -> Affine:
+    return similarity((-0.5, -0.5), (-0.5, -0.5), scale=view.scale)
+
+
+def _pixels(points: Array) -> Array:
+    return points.round().astype(np.int32)

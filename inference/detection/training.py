@@ -1,0 +1,71 @@
+"""Training DAER-YOLO."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from acquisition.images import as_bgr
+from inference.body.views import PADDING_BGR
+from inference.detection.decoding import anchor_grid
+from inference.detection.loss import detection_loss
+from inference.detection.network import DaerYolo
+from inference.detection.settings import WEIGHTS_FILE, Augmentation, DetectorSettings
+from inference.detection.tiles import Example, TileSampler
+from inference.geometry import similarity, size_of, warp
+from inference.layers import load_weights, on_device, save_weights
+from inference.training.loop import fit
+from inference.training.settings import Job, Schedule
+
+
+@dataclass(frozen=True)
+class StartingPoint:
+    """A trained detector to go on from."""
+
+    folder: Path
+    classes: tuple[str, ...]
+
+
+def train_detector(
+    examples: Sequence[Example],
+    settings: DetectorSettings,
+    schedule: Schedule,
+    augmentation: Augmentation,
+    job: Job,
+    folder: Path,
+    start: StartingPoint | None = None,
+) -> int:
+    """Write the weights into `folder`. Returns the steps taken."""
+    torch.manual_seed(job.seed)
+    network = DaerYolo(settings)
+    if start is not None:
+        take_over(network, settings.classes, start)
+    sampler = TileSampler(examples, settings.view, augmentation, schedule.batch)
+
+    def batch_loss(rng: Generator, done: float) -> Tensor:
+        pictures, truth = sampler.batch(rng, done)
+        sides, classes = network.predict(network.features(on_device(pictures, network)))
+        grid = on_device(anchor_grid(size_of(pictures[0])), network)
+        return detection_loss(sides, classes, grid, on_device(truth, network))
+
+    steps = fit(network, batch_loss, schedule, job, len(examples))
+    defective = next(example for example in examples if len(example.classes))
+    probe = warp(as_bgr(defective.pixels), similarity((0, 0), (0, 0)), settings.view.size, PADDING_BGR)
+    save_weights(network, probe, folder / WEIGHTS_FILE)
+    return steps
+
+
+def take_over(network: DaerYolo, classes: Sequence[str], start: StartingPoint) -> None:
+    """Copy every layer that both have. A class keeps its output if it keeps its name."""
+    own = network.state_dict()
+    class_outputs = {f"class_heads.{place}.{len(head) - 1}" for place, head in enumerate(network.class_heads)}  # type: ignore[arg-type]
+    for name, weights in load_weights(start.folder / WEIGHTS_FILE).items():
+        if name.rpartition(".")[0] in class_outputs:
+            for place, label in enumerate(classes):
+                if label in start.classes:
+                    own[name][place] = weights[start.classes.index(label)]
+        elif name in own:
+            own[name].copy_(weights)

@@ -1,0 +1,41 @@
+"""What was seen in a frame. Judging it is the station's business."""
+
+from dataclasses import dataclass, field
+
+import cv2
+
+from inference.geometry import Affine, Array, Size, invert, map_points
+
+
+@dataclass(frozen=True, slots=True)
+class Defect:
+    label: str
+    confidence: float
+    box_xyxy: tuple[float, float, float, float]  # in the frame's own pixels
+
+
+@dataclass(frozen=True, slots=True)
+class Anomaly:
+    score: float  # standard deviations above the mean of good parts; unbounded
+    heat: Array  # on the upright crop; the mask is where it exceeds 1
+    from_frame: Affine
+
+    def heat_in_frame(self, size: Size) -> Array:
+        return cv2.warpAffine(self.heat, self.from_frame, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+    def mask_outlines(self) -> list[Array]:
+        """In the frame's own pixels."""
+        mask = cv2.compare(self.heat, 1.0, cv2.CMP_GT)  # type: ignore[call-overload]
+        outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        return [map_points(outline.reshape(-1, 2), invert(self.from_frame)) for outline in outlines]
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    empty: bool = False
+    outline: Array | None = None
+    measurements: dict[str, float] = field(default_factory=dict)
+    anomaly: Anomaly | None = None
+    defects: tuple[Defect, ...] = ()
+    unjudged: str = ""  # why the defect detector could not look at the part
+    timings_ms: dict[str, float] = field(default_factory=dict)

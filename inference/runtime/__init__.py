@@ -1,0 +1,1 @@
+"""Running a trained network on the fastest device at hand."""

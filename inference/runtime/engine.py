@@ -1,0 +1,83 @@
+"""Choosing a runtime, and checking it against the reference before it judges anything."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from inference.errors import InferenceError
+from inference.runtime.network import Compiled, Network, Runner
+
+RuntimeName: TypeAlias = Literal["auto", "cuda", "openvino", "torch"]
+
+# Root-mean-square error on the probe, as a share of the output's own.
+_EXACT_TOLERANCE = 1e-3
+_REDUCED_TOLERANCE = 2e-2
+
+
+@dataclass(frozen=True)
+class Engine:
+    """`fast` is `exact` itself where no lower precision is both at hand and faithful."""
+
+    fast: Runner
+    exact: Runner
+    precision: str
+
+
+class Runtime:
+    def __init__(self, cache: Path, name: RuntimeName = "auto") -> None:
+        self._cache = cache
+        # The driver installs nvidia-smi. Without it, there is no need to import torch to ask.
+        has_card = shutil.which("nvidia-smi") is not None
+        self.notice = ""
+        if name == "cuda" or (name == "auto" and has_card):
+            obstacle = _cuda_obstacle()
+            if obstacle and name == "cuda":
+                raise InferenceError(f"CUDA cannot be used: {obstacle}")
+            if obstacle:
+                self.notice = f"An NVIDIA GPU is present but unused: {obstacle}"
+            name = "openvino" if obstacle else "cuda"
+        elif has_card:
+            self.notice = f"An NVIDIA GPU is present but unused: the {name} runtime was asked for"
+        self.name = "openvino" if name == "auto" else name
+
+    def load(self, network: Network) -> Engine:
+        compiled, probe = self._compile(network), network.probe()
+
+        def agrees(run: Runner, tolerance: float) -> bool:
+            expected = compiled.expected
+            return bool(np.linalg.norm(run(probe) - expected) <= tolerance * np.linalg.norm(expected))
+
+        if not agrees(compiled.exact, _EXACT_TOLERANCE):
+            raise InferenceError(
+                f"{self.name} and plain torch disagree on {network.weights.name}: "
+                f"delete {self._cache}, or use --runtime torch"
+            )
+        if compiled.reduced is not None and agrees(compiled.reduced, _REDUCED_TOLERANCE):
+            return Engine(compiled.reduced, compiled.exact, compiled.precision)
+        return Engine(compiled.exact, compiled.exact, "fp32")
+
+    def _compile(self, network: Network) -> Compiled:
+        if self.name == "cuda":
+            from inference.runtime.cuda import compile_cuda
+
+            return compile_cuda(network)
+        if self.name == "openvino":
+            from inference.runtime.openvino_cpu import compile_openvino
+
+            return compile_openvino(network, self._cache)
+        from inference.runtime.reference import compile_reference
+
+        return compile_reference(network)
+
+
+def _cuda_obstacle() -> str:
+    import torch
+
+    if torch.version.cuda is None:
+        return "this build of torch has no CUDA; run packaging/start.py again to install one that has"
+    if not torch.cuda.is_available():
+        return f"torch finds no GPU with a driver for CUDA {torch.version.cuda}; update the NVIDIA driver"
+    return ""

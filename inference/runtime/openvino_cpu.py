@@ -1,0 +1,70 @@
+"""OpenVINO on the CPU. A converted network is cached, so that a later start needs no torch."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.images import Image
+from inference.geometry import Array
+from inference.runtime.network import Compiled, Network, Runner
+
+os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # or the import reports to Google Analytics
+
+import openvino
+
+_GRAPH_VERSION = 1  # raise it when a network's code changes, so that cached conversions are not used
+
+
+def compile_openvino(network: Network, cache: Path) -> Compiled:
+    digest = hashlib.sha256(f"{_GRAPH_VERSION} {openvino.__version__}".encode())
+    digest.update(network.weights.read_bytes())
+    folder = cache / digest.hexdigest()[:24]
+    if not folder.exists():
+        _convert(network, folder)
+    core = openvino.Core()
+    model = core.read_model(folder / "network.xml")
+
+    def runner(precision: str) -> Runner:
+        # Pinning would put the threads of every process on the same cores.
+        options = {"INFERENCE_PRECISION_HINT": precision, "PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+        request = core.compile_model(model, "CPU", options).create_infer_request()
+        pixels = request.get_input_tensor().data
+
+        def run(picture: Image) -> Array:
+            pixels[0] = picture
+            output: Array = request.infer()[0][0]
+            return output
+
+        return run
+
+    expected = np.load(folder / "expected.npy")
+    if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+        return Compiled(expected, runner("f32"), runner("bf16"), "bf16")
+    return Compiled(expected, runner("f32"))
+
+
+def _convert(network: Network, folder: Path) -> None:
+    import torch
+
+    from inference.layers import fold_batch_norms
+    from inference.runtime.reference import plain_runner
+
+    module, probe = fold_batch_norms(network.module()), network.probe()
+    example = torch.from_numpy(probe)[None]
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        model = openvino.convert_model(module, example_input=example, input=[(list(example.shape), np.uint8)])
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    partial = Path(tempfile.mkdtemp(dir=folder.parent))
+    try:
+        openvino.save_model(model, partial / "network.xml", compress_to_fp16=False)
+        np.save(partial / "expected.npy", plain_runner(module)(probe))
+        with suppress(OSError):  # another process converted it first
+            partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)

@@ -1,0 +1,23 @@
+from dataclasses import dataclass
+
+from inference.anomaly.settings import AnomalySettings
+from inference.body.settings import BodySettings, FrameSettings
+from inference.detection.settings import DetectorSettings
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """With the weights beside it, all that turns a frame into findings. No `body` means the whole frame."""
+
+    frame: FrameSettings
+    body: BodySettings | None = None
+    anomaly: AnomalySettings | None = None
+    detector: DetectorSettings | None = None
+
+
+@dataclass(frozen=True)
+class DecisionPoints:
+    """The values at which a verdict changes. Near them the networks run in float32."""
+
+    anomaly_scores: tuple[float, ...] = ()
+    confidences: tuple[float, ...] = (0.25,)

@@ -1,0 +1,1 @@
+"""What training either network has in common: schedule, optimiser, checkpoints."""
