@@ -9,9 +9,9 @@ from acquisition.images import Image
 from inference.anomaly.scoring import judge_anomaly, load_models
 from inference.body.finder import Body, BodyFinder, conform, whole_frame
 from inference.body.views import upright_crop, window
-from inference.detection.decoding import decode, detector_network, log_odds
+from inference.detection.decoding import decode, defects_in_frame, detector_network, log_odds
 from inference.findings import Defect, Findings
-from inference.geometry import box_areas, clip_boxes, invert, map_boxes, size_of
+from inference.geometry import size_of
 from inference.runtime.engine import Runtime
 from inference.settings import DecisionPoints, ModelSettings
 
@@ -24,11 +24,11 @@ class Inspector:
         settings: ModelSettings,
         folder: Path,
         runtime: Runtime,
-        decisions: DecisionPoints = DecisionPoints(),  # noqa: B008 - it is frozen
+        decisions: DecisionPoints,
         least_confidence: float | None = None,
     ) -> None:
         self.settings, self._decisions = settings, decisions
-        self._least_confidence = least_confidence or min(decisions.confidences)
+        self._least_confidence = least_confidence or min(decisions.confidences, default=0.25)
         self._decisive_logits = np.array([log_odds(confidence) for confidence in set(decisions.confidences)])
         self._finder = settings.body and BodyFinder.load(settings.body, folder)
         self._anomaly_models = load_models(settings.anomaly, folder, runtime) if settings.anomaly else []
@@ -69,9 +69,4 @@ class Inspector:
             if (abs(best[:, None] - self._decisive_logits) < _CLOSE_CALL).any():
                 output = engine.exact(view)
         found = decode(output, settings, self._least_confidence)
-        boxes = clip_boxes(map_boxes(found.boxes_xyxy, invert(from_frame)), size_of(frame))
-        return tuple(
-            Defect(settings.classes[index], float(confidence), tuple(box.round(1).tolist()))
-            for box, area, confidence, index in zip(boxes, box_areas(boxes), found.confidences, found.classes, strict=True)
-            if area > 0
-        )
+        return tuple(defects_in_frame(found, settings, from_frame, size_of(frame)).values())

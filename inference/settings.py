@@ -14,10 +14,14 @@ class ModelSettings:
     anomaly: AnomalySettings | None = None
     detector: DetectorSettings | None = None
 
+    def names(self) -> list[str]:
+        present = {"Var-MNDR": self.anomaly and self.anomaly.var_mndr, "DAER-YOLO": self.detector}
+        return [name for name, settings in present.items() if settings]
+
 
 @dataclass(frozen=True)
 class DecisionPoints:
     """The values at which a verdict changes. Near them the networks run in float32."""
 
     anomaly_scores: tuple[float, ...] = ()
-    confidences: tuple[float, ...] = (0.25,)
+    confidences: tuple[float, ...] = ()

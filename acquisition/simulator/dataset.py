@@ -12,7 +12,7 @@ from acquisition.simulator.stage import HEIGHT, WIDTH
 
 
 def write_dataset(
-    folder: Path, settings: SimulatorSettings, count: int, on_progress: Callable[[], None] | None = None
+    folder: Path, settings: SimulatorSettings, count: int, on_progress: Callable[[], object] | None = None
 ) -> None:
     """Write the first `count` parts of a triggered line. `on_progress` is called after each."""
     if count < 1:

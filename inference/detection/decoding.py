@@ -11,7 +11,8 @@ import numpy as np
 
 from inference.detection.settings import STRIDES, WEIGHTS_FILE, DetectorSettings
 from inference.errors import InferenceError
-from inference.geometry import Array, Size
+from inference.findings import Defect
+from inference.geometry import Affine, Array, Size, box_areas, clip_boxes, invert, map_boxes
 from inference.runtime.network import Network
 
 if TYPE_CHECKING:
@@ -69,3 +70,12 @@ def decode(output: Array, settings: DetectorSettings, least_confidence: float) -
     )
     best = np.sort(np.asarray(kept, int).ravel())[:_MOST_BOXES]
     return Detections(np.hstack([corners, corners + spans])[best], confidences[best], classes[best], anchors[best])
+
+
+def defects_in_frame(found: Detections, settings: DetectorSettings, from_frame: Affine, size: Size) -> dict[int, Defect]:
+    """By their place in `found`. A box that lies wholly in the padding round the frame is none."""
+    boxes = clip_boxes(map_boxes(found.boxes_xyxy, invert(from_frame)), size)
+    return {
+        place: Defect(settings.classes[found.classes[place]], float(found.confidences[place]), tuple(boxes[place].round(1).tolist()))
+        for place in np.flatnonzero(box_areas(boxes) > 0).tolist()
+    }

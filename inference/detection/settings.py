@@ -28,7 +28,7 @@ class Augmentation:
     light: float
 
 
-QUICK_SCHEDULE = Schedule("muon", learning_rate=3e-3, weight_decay=0.05, batch=16, average_weights=True)
+QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.05, batch=16, average_weights=True)
 QUICK_AUGMENTATION = Augmentation(tiles=True, mosaic=0.25, closing=0.2, scale=0.15, degrees=5, light=0.2)
 
 PAPER_SCHEDULE = Schedule(

@@ -1,0 +1,1 @@
+"""The station: recipes, verdict rules, the loop, the log, the command and the window."""

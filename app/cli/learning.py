@@ -1,0 +1,146 @@
+"""teach, train, evaluate and simulate."""
+
+import json
+import time
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from app.cli.options import HomeOption, JsonOption, RecipeOption, RuntimeOption, open_home, open_runtime, yield_to_station
+
+commands = typer.Typer()
+
+Name = Annotated[str, typer.Option("--recipe", help="The recipe to make, or to make a new version of.")]
+Minutes = Annotated[float | None, typer.Option(min=0.01, max=100_000, help="Wall time of the whole command. Default: 10.")]
+Steps = Annotated[int | None, typer.Option(min=1, help="Train for this many steps instead: exactly repeatable.")]
+Preset = Annotated[Literal["quick", "paper"], typer.Option(help="paper is the paper's optimiser and epochs.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every random choice.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Start again instead of resuming an interrupted run.")]
+
+_DEFAULT_MINUTES = 10.0
+
+
+def _order(recipe: str, minutes: float | None, steps: int | None, preset: str, seed: int, fresh: bool) -> dict[str, Any]:
+    if minutes is None and steps is None and preset == "quick":
+        minutes = _DEFAULT_MINUTES
+    yield_to_station()
+    # The clock starts before torch is imported, which is part of the command's time.
+    budget = {"started": time.monotonic(), "minutes": minutes, "steps": steps}
+    return {"recipe": recipe, "preset": preset, "seed": seed, "fresh": fresh, **budget}
+
+
+@commands.command()
+def teach(
+    context: typer.Context,
+    good_dir: Annotated[Path, typer.Argument(help="Pictures of good parts, one part in each.")],
+    recipe: Name,
+    background: Annotated[Path | None, typer.Option(help="A picture with no part. Default: estimated.")] = None,
+    whole_frame: Annotated[bool, typer.Option("--whole-frame", help="Do not look for a part.")] = False,
+    anomaly: Annotated[Literal["var-mndr"], typer.Option(help="The anomaly model.")] = "var-mndr",
+    minutes: Minutes = None,
+    false_rejects: Annotated[float, typer.Option(min=0.0001, max=0.3, help="Share of good parts that may fail.")] = 0.02,
+    keep_odd: Annotated[bool, typer.Option("--keep-odd", help="Also learn pictures unlike the rest.")] = False,
+    size: Annotated[Literal["compact", "full"], typer.Option(help="Var-MNDR's size; full is for a GPU.")] = "compact",
+    kan: Annotated[bool, typer.Option(help="--no-kan is the paper's ablation.")] = True,
+    resolution: Annotated[int, typer.Option(min=64, max=1024, help="The crop has this many pixels squared.")] = 256,
+    textures: Annotated[Path | None, typer.Option(help="Pictures to fill pseudo-anomalies with.")] = None,
+    preset: Preset = "quick",
+    steps: Steps = None,
+    seed: Seed = 0,
+    fresh: Fresh = False,
+    runtime: RuntimeOption = "auto",
+    home: HomeOption = None,
+) -> None:
+    """Teach a recipe what good parts look like."""
+    if whole_frame and background:
+        raise typer.BadParameter("--background has no use with --whole-frame")
+    common = _order(recipe, minutes, steps, preset, seed, fresh)
+    from app.cli.output import TerminalReporter
+    from app.jobs import teach as job
+
+    order = job.TeachOrder(
+        good=good_dir, background=background, whole_frame=whole_frame, size=size, kan=kan, resolution=resolution,
+        textures=textures, false_reject_rate=false_rejects, keep_odd=keep_odd, **common,
+    )  # fmt: skip
+    station_home = open_home(context, home)
+    job.teach(station_home, order, open_runtime(station_home, runtime), TerminalReporter())
+
+
+@commands.command()
+def train(
+    context: typer.Context,
+    dataset: Annotated[Path, typer.Argument(help="A YOLO or MVTec-style folder.")],
+    recipe: Name,
+    minutes: Minutes = None,
+    good: Annotated[Path | None, typer.Option(help="More good parts, to learn as having no defect.")] = None,
+    start_from: Annotated[str | None, typer.Option("--from", help="Start from this recipe's detector.")] = None,
+    iema: Annotated[bool, typer.Option(help="C3k2-iEMA in the neck.")] = True,
+    eucb: Annotated[bool, typer.Option(help="EUCB in the neck. With neither, it is YOLO11n.")] = True,
+    most_side: Annotated[int, typer.Option(min=64, max=4096, help="Longer parts or frames are reduced.")] = 1024,
+    preset: Preset = "quick",
+    steps: Steps = None,
+    seed: Seed = 0,
+    fresh: Fresh = False,
+    runtime: RuntimeOption = "auto",
+    home: HomeOption = None,
+) -> None:
+    """Train a recipe's defect detector on labelled pictures."""
+    common = _order(recipe, minutes, steps, preset, seed, fresh)
+    from app.cli.output import TerminalReporter
+    from app.jobs import train as job
+
+    order = job.TrainOrder(dataset=dataset, good=good, start_from=start_from, iema=iema, eucb=eucb, most_side=most_side, **common)
+    station_home = open_home(context, home)
+    job.train(station_home, order, open_runtime(station_home, runtime), TerminalReporter())
+
+
+@commands.command()
+def evaluate(
+    context: typer.Context,
+    dataset: Annotated[Path, typer.Argument(help="A YOLO or MVTec-style folder.")],
+    recipe: RecipeOption,
+    as_json: JsonOption = False,
+    runtime: RuntimeOption = "auto",
+    home: HomeOption = None,
+) -> None:
+    """Measure a recipe on labelled pictures that it did not learn from."""
+    from app.cli.output import TerminalReporter
+    from app.jobs import evaluate as job
+    from app.recipes.library import Library
+
+    yield_to_station()
+    station_home = open_home(context, home)
+    version = Library(station_home).open(recipe)
+    figures = job.evaluate(version, dataset, open_runtime(station_home, runtime), TerminalReporter())
+    if as_json:
+        print(json.dumps(figures))
+        return
+    for name, value in figures.items():
+        if value is not None and not isinstance(value, dict):
+            print(f"{name:<18}{value:.1%}" if isinstance(value, float) else f"{name:<18}{value}")
+    for name, one in (figures["classes"] or {}).items():
+        print(f"  {name}: {one['boxes']} boxes" + ("" if one["ap50"] is None else f", AP50 {one['ap50']:.1%}"))
+
+
+@commands.command()
+def simulate(
+    folder: Annotated[Path, typer.Argument(help="A new folder for images/, labels/ and masks/.")],
+    count: Annotated[int, typer.Option(min=1, max=999_999, help="Parts to write.")] = 200,
+    seed: Seed = 0,
+    settings: Annotated[list[str] | None, typer.Option("--set", help="key=value, as in docs/simulator.md.")] = None,
+) -> None:
+    """Write a labelled data set of rendered varistors."""
+    from acquisition.simulator.dataset import write_dataset
+    from app.cameras import simulator_settings
+    from app.cli.output import TerminalReporter
+
+    line = simulator_settings([f"seed={seed}", *",".join(settings or ()).split(",")])
+    reporter = TerminalReporter()
+    progress = iter(reporter.each(range(count), "Rendering"))
+    try:
+        write_dataset(folder, line, count, lambda: next(progress))
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from error
+    next(progress, None)
+    reporter.say(f"Wrote {count} synthetic parts to {folder}.")

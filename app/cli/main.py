@@ -1,0 +1,64 @@
+"""The command's entry point, and the commands that open the window."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from app.cli import inspecting, learning, recipes
+from app.cli.options import HomeOption, RateOption, RuntimeOption, open_home
+from app.errors import expected_errors
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+cli.add_typer(learning.commands)
+cli.add_typer(inspecting.commands)
+cli.add_typer(recipes.commands, name="recipes")
+
+_DEMO_RATE = 2.0
+
+
+@cli.callback(invoke_without_command=True)
+def window(
+    context: typer.Context,
+    camera: Annotated[str | None, typer.Option(help="Default: that of the last run.")] = None,
+    recipe: Annotated[str | None, typer.Option(help="Default: that of the last run.")] = None,
+    rate: RateOption = None,
+    runtime: RuntimeOption = "auto",
+    home: HomeOption = None,
+) -> None:
+    """An inspection station for varistors. With no command, it opens the operator's window."""
+    if context.invoked_subcommand is None:
+        from app.gui.launch import open_window
+
+        raise typer.Exit(open_window(open_home(context, home), runtime, camera, recipe, rate))
+
+
+@cli.command()
+def demo(context: typer.Context, rate: RateOption = _DEMO_RATE, runtime: RuntimeOption = "auto", home: HomeOption = None) -> None:
+    """Open the window on a simulated varistor line. It needs no files."""
+    from app.gui.launch import open_window
+    from app.recipes.library import DEMO
+
+    raise typer.Exit(open_window(open_home(context, home), runtime, "simulator", DEMO, rate))
+
+
+@cli.command(hidden=True)
+def station(context: typer.Context, runtime: RuntimeOption = "auto", home: HomeOption = None) -> None:
+    """The station that a window starts for itself."""
+    from app.cli.options import open_runtime
+    from app.station.service import serve_window
+
+    station_home = open_home(context, home)
+    serve_window(station_home, open_runtime(station_home, runtime))
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name must not stop a run on a narrow console
+    try:
+        cli(prog_name="varispect")
+    except Exception as error:
+        if not isinstance(error, expected_errors()):
+            raise
+        sys.exit(f"varispect: {error}")

@@ -1,0 +1,51 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from app.home import Home
+
+if TYPE_CHECKING:
+    from inference.runtime.engine import Runtime
+
+HomeOption = Annotated[
+    Path | None,
+    typer.Option("--home", envvar="VARISPECT_HOME", help="The station's folder. Default: the platform's data folder."),
+]
+RuntimeOption = Annotated[
+    Literal["auto", "cuda", "openvino", "torch"],
+    typer.Option("--runtime", envvar="VARISPECT_RUNTIME", help="auto is CUDA if there is a GPU, else OpenVINO."),
+]
+RecipeOption = Annotated[str, typer.Option("--recipe", help="NAME for the active version, or NAME@N.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+RateOption = Annotated[float | None, typer.Option(min=0.01, help="Parts a second.")]
+
+
+def open_home(context: typer.Context, home: Path | None) -> Home:
+    """`--home` may stand before the command or after it. Either beats the environment."""
+    level: typer.Context | None = context
+    while level is not None:
+        source = level.get_parameter_source("home")
+        if source is not None and source.name == "COMMANDLINE":
+            return Home.at(Path(level.params["home"]))
+        level = level.parent  # type: ignore[assignment]
+    return Home.at(home)
+
+
+def open_runtime(home: Home, name: RuntimeOption) -> "Runtime":
+    from inference.runtime.engine import Runtime
+
+    runtime = Runtime(home.cache, name)
+    if runtime.notice:
+        typer.echo(runtime.notice, err=True)
+    return runtime
+
+
+def yield_to_station() -> None:
+    """Teaching and review may share the machine with a station that is sorting."""
+    import psutil
+
+    process = psutil.Process()
+    process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or max(process.nice(), 5))

@@ -1,0 +1,42 @@
+"""The folder that holds one station's recipes, log and working files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def at(cls, root: Path | None) -> "Home":
+        chosen = (root or user_data_path("varispect", appauthor=False)).expanduser().absolute()
+        chosen.mkdir(parents=True, exist_ok=True)
+        return cls(chosen)
+
+    @property
+    def recipes(self) -> Path:
+        return self.root / "recipes"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "inspections.sqlite"
+
+    @property
+    def cache(self) -> Path:
+        """Networks converted for this machine. Safe to delete."""
+        return self.root / "cache"
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.root / "checkpoints"
+
+    @property
+    def station_lock(self) -> Path:
+        return self.root / "station.lock"
+
+    @property
+    def station_address(self) -> Path:
+        return self.root / "station.json"

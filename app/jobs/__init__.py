@@ -1,0 +1,1 @@
+"""Long work beside the station: teaching, training and evaluating."""

@@ -1,0 +1,74 @@
+"""What teaching and training share: the order, the budget, the checkpoint and the new version."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, Protocol, TypeVar
+
+from app.home import Home
+from app.recipes.library import Library, Version
+from app.recipes.recipe import Lesson
+from app.station.client import running_recipe
+from inference.training.settings import Job, Progress
+
+Item = TypeVar("Item")
+
+
+class Reporter(Protocol):
+    def say(self, message: str) -> None: ...
+
+    def each(self, items: Sequence[Item], doing: str) -> Iterable[Item]: ...
+
+    def training(self, doing: str) -> AbstractContextManager[Callable[[Progress], None]]: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    recipe: str
+    started: float  # on time.monotonic()
+    minutes: float | None = None
+    steps: int | None = None
+    preset: Literal["quick", "paper"] = "quick"
+    seed: int = 0
+    fresh: bool = False
+
+    def lesson(self, pictures: int, held_out: int, steps: int) -> Lesson:
+        finished = datetime.now(UTC).isoformat(timespec="seconds")
+        return Lesson(finished=finished, pictures=pictures, held_out=held_out, steps=steps, seed=self.seed)
+
+
+def checkpoint_path(home: Home, order: Order, model: str, identity: object) -> Path:
+    """A run is resumed only by the same command on the same pictures. Other runs of this model are dropped."""
+    facts = (identity, order.minutes, order.steps, order.preset, order.seed)
+    path = home.checkpoints / order.recipe / model / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}.safetensors"
+    for other in path.parent.glob("*"):
+        if order.fresh or other != path:
+            other.unlink()
+    return path
+
+
+@contextmanager
+def training_job(order: Order, checkpoint: Path, finishing_seconds: float, reporter: Reporter, doing: str) -> Iterator[Job]:
+    """`finishing_seconds` are kept back for what follows the training, but never more than half the time."""
+    deadline = None
+    if order.minutes is not None:
+        seconds = order.minutes * 60
+        deadline = order.started + seconds - min(finishing_seconds, seconds / 2)
+    if checkpoint.exists():
+        reporter.say("Resuming the interrupted run. Give --fresh to start again.")
+    with reporter.training(doing) as on_progress:
+        yield Job(order.seed, deadline, order.steps, checkpoint, on_progress)
+
+
+def activate_unless_running(home: Home, version: Version, reporter: Reporter) -> None:
+    if running_recipe(home) == version.name:
+        reporter.say(
+            f"{version} is saved but not active, because the station is running this recipe. "
+            f"Run `varispect recipes activate {version}`, and then start the run again."
+        )
+    else:
+        Library(home).activate(version)
+        reporter.say(f"{version} is active.")

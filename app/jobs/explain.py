@@ -1,0 +1,39 @@
+"""`varispect explain`: a Grad-CAM++ picture for each detection."""
+
+from pathlib import Path
+
+import cv2
+
+from acquisition.images import read_image, write_image
+from app.errors import StationError
+from app.overlay import draw_heat
+from app.recipes.library import Version
+from inference.body.finder import BodyFinder, conform, whole_frame
+from inference.body.views import window
+from inference.detection.decoding import decode, defects_in_frame, detector_network
+from inference.detection.gradcam import grad_cam
+from inference.detection.network import DaerYolo
+from inference.geometry import invert, size_of
+from inference.runtime.reference import plain_runner
+
+
+def explain_detections(version: Version, picture: Path, folder: Path) -> list[Path]:
+    models, rules = version.recipe.models, version.recipe.rules
+    if models.detector is None:
+        raise StationError(f"{version} has no defect detector: add one with `varispect train`")
+    frame = conform(read_image(picture), models.frame)
+    body = BodyFinder.load(models.body, version.folder).find(frame) if models.body else whole_frame(frame)
+    shown = body and window(frame, body, models.detector.view)
+    if not shown:
+        raise StationError(f"{picture} shows no part that {version} can inspect: check the recipe")
+    view, from_frame = shown
+    network = detector_network(models.detector, version.folder).module()
+    assert isinstance(network, DaerYolo)
+    found = decode(plain_runner(network)(view), models.detector, min(rule.review for rule in rules.defects.values()))
+    defects = defects_in_frame(found, models.detector, from_frame, size_of(frame))
+    written = []
+    for number, (place, defect) in enumerate(defects.items(), start=1):
+        heat = grad_cam(network, view, int(found.anchors[place]), int(found.classes[place]))
+        written.append(folder / f"{picture.stem}.gradcam-{number}.png")
+        write_image(written[-1], draw_heat(frame, cv2.warpAffine(heat, invert(from_frame), size_of(frame)), defect))
+    return written

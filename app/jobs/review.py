@@ -1,0 +1,34 @@
+"""Folder review: the station's verdicts on picture files, with nothing logged."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from acquisition.capture import Capture
+from acquisition.folder import FileCamera
+from acquisition.images import list_images, write_image
+from app.judge import Judge, Result
+from app.overlay import draw_result
+from app.recipes.library import Version
+from inference.runtime.engine import Runtime
+
+_OVERLAY_SUFFIX = ".overlay.jpg"
+
+
+def review(version: Version, paths: Sequence[Path], runtime: Runtime, overlays: Path | None) -> Iterator[Result]:
+    files: list[tuple[Path, Path]] = []  # each with its name among the overlays
+    for path in paths:
+        if path.is_dir():
+            pictures = (file for file in list_images(path) if not file.name.endswith(_OVERLAY_SUFFIX))
+            files += ((file, file.relative_to(path)) for file in pictures)
+        else:
+            files.append((path, Path(path.name)))
+    judge, taken = Judge(version, runtime), set()
+    with Capture(FileCamera([file for file, _ in files])) as frames:
+        for frame, (_, name) in zip(frames, files, strict=True):
+            result = judge(frame)
+            if overlays is not None and frame.pixels is not None:
+                stem = str(name.with_suffix(""))
+                stem += f"~{frame.id}" if stem.casefold() in taken else ""
+                taken.add(stem.casefold())
+                write_image(overlays / (stem + _OVERLAY_SUFFIX), draw_result(frame.pixels, result))
+            yield result

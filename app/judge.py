@@ -1,0 +1,90 @@
+"""From a frame to a result. The window, the background mode, folder review and evaluation all call this."""
+
+import logging
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from safetensors import SafetensorError
+
+from acquisition.camera import Frame
+from app.errors import StationError
+from app.recipes.library import Version
+from app.rules import Decision, counted_defects, decide, grade
+from app.verdict import Verdict
+from inference.errors import InferenceError
+from inference.findings import Defect, Findings
+from inference.inspector import Inspector
+from inference.runtime.engine import Runtime
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    frame: Frame
+    decision: Decision
+    findings: Findings | None = None  # None if the frame could not be inspected at all
+    defects: tuple[Defect, ...] = ()
+    anomalous: bool = False
+    total_ms: float = 0.0
+
+    def record(self) -> dict[str, Any]:
+        """The result as it is printed and logged."""
+        findings = self.findings or Findings()
+        return {
+            "source": storable(self.frame.source),
+            "verdict": self.decision.verdict.value,
+            "reasons": [storable(reason) for reason in self.decision.reasons],
+            "bin": self.decision.bin,
+            "anomaly_score": findings.anomaly and round(findings.anomaly.score, 4),
+            "defects": [
+                {"label": defect.label, "confidence": round(defect.confidence, 4), "box_xyxy": list(defect.box_xyxy)}
+                for defect in self.defects
+            ],
+            "measurements": {name: round(value, 2) for name, value in findings.measurements.items()},
+            "timings_ms": {name: round(ms, 2) for name, ms in {**findings.timings_ms, "total": self.total_ms}.items()},
+        }
+
+    def shapes(self) -> dict[str, list[list[list[float]]]]:
+        """The part's outline and the anomaly mask, as polygons in the frame's pixels.
+
+        Most good parts have a few pixels over the mask threshold, so the mask is given only if the score fails.
+        """
+        findings = self.findings or Findings()
+        outline = [] if findings.outline is None else [findings.outline]
+        mask = findings.anomaly.mask_outlines() if findings.anomaly and self.anomalous else []
+        return {"outline": [shape.round(1).tolist() for shape in outline], "mask": [shape.round(1).tolist() for shape in mask]}
+
+
+def storable(text: str) -> str:
+    """A file's name may hold bytes that are no text, which SQLite would refuse."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+class Judge:
+    def __init__(self, version: Version, runtime: Runtime, least_confidence: float | None = None) -> None:
+        self.version, self._rules = version, version.recipe.rules
+        recipe = version.recipe
+        try:
+            self._inspector = Inspector(recipe.models, version.folder, runtime, recipe.decision_points(), least_confidence)
+        except (SafetensorError, FileNotFoundError) as error:
+            raise StationError(f"recipe {version} is damaged ({error}): activate another version") from error
+        self.runtime_label = self._inspector.runtime_label
+
+    def __call__(self, frame: Frame) -> Result:
+        if frame.pixels is None:
+            return Result(frame, Decision.because(Verdict.ERROR, frame.fault))
+        started = time.perf_counter()
+        try:
+            findings = self._inspector.inspect(frame.pixels)
+            decision = decide(findings, self._rules)
+        except InferenceError as error:
+            return Result(frame, Decision.because(Verdict.ERROR, str(error)))
+        except Exception as error:  # whatever went wrong, this part must not pass and the next must be judged
+            logger.exception("inspecting %s failed", frame.source)
+            return Result(frame, Decision.because(Verdict.ERROR, f"the inspection failed: {error!r}"))
+        anomaly, limits = findings.anomaly, self._rules.anomaly
+        anomalous = anomaly is not None and limits is not None and grade(anomaly.score, limits) is not Verdict.PASS
+        defects = counted_defects(findings, self._rules)
+        return Result(frame, decision, findings, defects, anomalous, (time.perf_counter() - started) * 1000)

@@ -1,0 +1,71 @@
+"""The other end of the local channel: attaching to a home's station, or starting one."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing
+from multiprocessing import AuthenticationError, resource_tracker
+from multiprocessing.connection import Client
+from multiprocessing.shared_memory import SharedMemory
+
+import numpy as np
+from pydantic import ValidationError
+
+from acquisition.images import Image
+from app.home import Home
+from app.station.protocol import Address, Preview, Reply, Request, State
+
+
+class StationGone(Exception):
+    """No station answers."""
+
+
+class StationClient:
+    def __init__(self, home: Home) -> None:
+        try:
+            address = Address.model_validate_json(home.station_address.read_bytes())
+            self._connection = Client(address.endpoint, authkey=address.key.encode())
+        except (OSError, EOFError, ValidationError, AuthenticationError) as error:
+            raise StationGone from error
+        self._memory: SharedMemory | None = None
+
+    def close(self) -> None:
+        self._connection.close()
+        self._memory = None
+
+    def ask(self, request: Request) -> Reply:
+        try:
+            self._connection.send_bytes(request.model_dump_json().encode())
+            return Reply.model_validate_json(self._connection.recv_bytes())
+        except (OSError, EOFError) as error:
+            raise StationGone from error
+
+    def pixels(self, preview: Preview) -> Image | None:
+        """A copy of the frame of the preview that was last received."""
+        if preview.memory is None:
+            return None
+        if self._memory is None or self._memory.name != preview.memory:
+            try:
+                self._memory = SharedMemory(preview.memory)
+            except OSError as error:
+                raise StationGone from error
+            if os.name == "posix":
+                # Before 3.13, Python would delete the station's memory when this process ends.
+                resource_tracker.unregister(f"/{preview.memory}", "shared_memory")
+        return np.ndarray(preview.shape, np.uint8, self._memory.buf).copy()
+
+
+def running_recipe(home: Home) -> str | None:
+    """The name of the recipe that the home's station is sorting with."""
+    try:
+        with closing(StationClient(home)) as client:
+            status = client.ask(Request()).status
+    except StationGone:
+        return None
+    return status.order.recipe.partition("@")[0] if status.order and status.state is not State.IDLE else None
+
+
+def spawn_station(home: Home, runtime: str) -> "subprocess.Popen[bytes]":
+    """Closing the child's standard input ends it. -P keeps a folder called `app` from standing in for ours."""
+    command = [sys.executable, "-P", "-m", "app", "station", "--home", str(home.root), "--runtime", runtime]
+    return subprocess.Popen(command, stdin=subprocess.PIPE)

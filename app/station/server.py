@@ -1,0 +1,94 @@
+"""The station's end of the local channel. A client costs the loop nothing until it asks for something."""
+
+import os
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Connection, Listener, answer_challenge, deliver_challenge
+from multiprocessing.shared_memory import SharedMemory
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from app.home import Home
+from app.station.loop import Station
+from app.station.protocol import Address, Preview, Reply, Request, RunOrder, State
+
+_MOST_REQUEST_BYTES = 2**16
+
+
+class _Session:
+    """One client. It has shared memory of its own, so it never sees a frame half written."""
+
+    def __init__(self, station: Station, start: Callable[[RunOrder], None]) -> None:
+        self._station, self._start = station, start
+        self._memory: SharedMemory | None = None
+
+    def serve(self, connection: "Connection[Any, Any]", key: bytes) -> None:
+        with connection, suppress(EOFError, OSError, AuthenticationError, ValidationError):
+            deliver_challenge(connection, key)
+            answer_challenge(connection, key)
+            while True:
+                request = Request.model_validate_json(connection.recv_bytes(_MOST_REQUEST_BYTES))
+                connection.send_bytes(self._answer(request).model_dump_json().encode())
+        self.release()
+
+    def release(self) -> None:
+        memory, self._memory = self._memory, None
+        if memory is not None:
+            memory.unlink()
+
+    def _answer(self, request: Request) -> Reply:
+        if request.command == "stop":
+            self._station.stop.set()
+        elif request.command == "start" and request.order and self._station.status.state is State.IDLE:
+            self._start(request.order)
+        status = self._station.status
+        return Reply(status=status, preview=None if request.preview_after is None else self._preview(request.preview_after))
+
+    def _preview(self, after: int) -> Preview | None:
+        latest = self._station.latest
+        if latest is None or latest[1]["sequence"] <= after:
+            return None
+        result, row = latest
+        pixels = result.frame.pixels
+        if pixels is None:
+            return Preview(record=row, shapes=result.shapes(), memory=None, shape=())
+        if self._memory is None or self._memory.size < pixels.nbytes:
+            self.release()
+            self._memory = SharedMemory(create=True, size=pixels.nbytes)
+        memory = self._memory
+        np.ndarray(pixels.shape, np.uint8, memory.buf)[...] = pixels
+        return Preview(record=row, shapes=result.shapes(), memory=memory.name, shape=pixels.shape)
+
+
+@contextmanager
+def serving(home: Home, station: Station, start: Callable[[RunOrder], None] = lambda _: None) -> Iterator[None]:
+    """A Unix socket in a private folder, or a named pipe on Windows. A client must know the key in the home."""
+    key = secrets.token_hex(32)
+    sessions: set[_Session] = set()
+
+    def serve(connection: "Connection[Any, Any]") -> None:
+        sessions.add(session := _Session(station, start))
+        session.serve(connection, key.encode())
+        sessions.discard(session)
+
+    def accept(listener: Listener) -> None:
+        with suppress(OSError):  # the listener was closed
+            while True:
+                threading.Thread(target=serve, args=(listener.accept(),), name="client", daemon=True).start()
+
+    with Listener(backlog=8) as listener:
+        home.station_address.unlink(missing_ok=True)
+        with open(home.station_address, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:  # noqa: PTH123
+            file.write(Address(endpoint=str(listener.address), key=key).model_dump_json())
+        threading.Thread(target=accept, args=(listener,), name="accept", daemon=True).start()
+        try:
+            yield
+        finally:
+            home.station_address.unlink(missing_ok=True)
+            for session in list(sessions):
+                session.release()

@@ -1,0 +1,31 @@
+"""The log as CSV that a spreadsheet opens rightly."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+
+from app.store.store import Row, printable
+
+_COLUMNS = (
+    "sequence", "time", "lot", "operator", "recipe", "recipe_version", "part_id", "source", "verdict", "bin",
+    "anomaly_score", "reasons", "defects", "simulated", "uuid",
+)  # fmt: skip
+
+
+def write_csv(rows: Iterable[Row], path: Path) -> int:
+    """Returns the number of rows. The byte order mark tells Excel that the file is UTF-8."""
+    count = 0
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.writer(file)
+        writer.writerow(_COLUMNS)
+        for row in map(printable, rows):
+            row["reasons"] = "; ".join(row["reasons"])
+            row["defects"] = "; ".join(f"{one['label']} {one['confidence']:.2f} {one['box_xyxy']}" for one in row["defects"])
+            writer.writerow(_as_plain(row[name]) for name in _COLUMNS)
+            count += 1
+    return count
+
+
+def _as_plain(value: object) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
