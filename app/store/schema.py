@@ -21,7 +21,7 @@ inspections = Table(
     metadata,
     Column("sequence", Integer, primary_key=True),
     Column("uuid", Text, nullable=False),
-    Column("run", ForeignKey("runs.id"), nullable=False),
+    Column("run", ForeignKey("runs.id"), nullable=False, index=True),
     Column("part_id", Text, nullable=False),
     Column("time", DateTime, nullable=False, index=True),  # UTC
     Column("lot", Text, nullable=False, index=True),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, insert, inspect, select, text
+from sqlalchemy import URL, Connection, create_engine, event, func, insert, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 
 from app.errors import StationError
@@ -80,6 +80,14 @@ class Store:
             statement = statement.where(column.time >= query.since.astimezone(UTC).replace(tzinfo=None))
         with self._transaction() as connection:
             yield from map(dict, connection.execute(statement.execution_options(yield_per=1000)).mappings())
+
+    def tally(self, run: int) -> tuple[dict[str, int], int]:
+        """A run's count of each verdict, and its last sequence number."""
+        column = inspections.c
+        statement = select(column.verdict, func.count(), func.max(column.sequence)).where(column.run == run)
+        with self._transaction() as connection:
+            groups = connection.execute(statement.group_by(column.verdict)).all()
+        return {verdict: count for verdict, count, _ in groups}, max((last for _, _, last in groups), default=0)
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:

@@ -6,7 +6,6 @@ convolutions run on a grid that a CPU can afford.
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -31,22 +30,6 @@ _SHAPES = {
 }
 
 
-class _Bell(torch.autograd.Function):
-    """exp(−x²) in place where autograd would allocate. These are the network's largest maps."""
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor) -> Tensor:
-        bell = (x * x).neg_().exp_()
-        ctx.save_for_backward(x, bell)
-        return bell
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
-        x, bell = ctx.saved_tensors
-        slope: Tensor = (x * bell).mul_(gradient).mul_(-2)
-        return slope
-
-
 class GaussianBases(nn.Module):
     """exp(−ε(x − c)²) for several learnable centres c and widths ε on each channel (equation 10).
 
@@ -64,8 +47,7 @@ class GaussianBases(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         distance = self.norm(torch.cat([x] * self.bases, dim=1))
-        bell: Tensor = _Bell.apply(distance) if self.training else torch.exp(-distance * distance)  # type: ignore[no-untyped-call]
-        return bell
+        return torch.exp(-distance * distance)
 
 
 class GKanBlock(nn.Module):

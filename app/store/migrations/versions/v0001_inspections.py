@@ -17,7 +17,7 @@ def upgrade() -> None:
     op.create_table(
         "inspections",
         Column("sequence", Integer, primary_key=True),
-        Column("run", Integer, ForeignKey("runs.id"), nullable=False),
+        Column("run", Integer, ForeignKey("runs.id"), nullable=False, index=True),
         Column("time", DateTime, nullable=False, index=True),
         *(Column(name, Text, nullable=False, index=True) for name in ("lot", "verdict")),
         *(Column(name, Text, nullable=False) for name in ("uuid", "part_id", "operator", "source", "bin", "recipe")),

@@ -1,0 +1,57 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from acquisition.simulator.dataset import write_dataset
+from acquisition.simulator.settings import SimulatorSettings
+from app.home import Home
+from app.judge import Judge
+from app.recipes.library import Library
+from inference.runtime.engine import Runtime
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTHONUTF8"] = "1"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def runtime(tmp_path_factory):
+    return Runtime(tmp_path_factory.mktemp("cache"), "openvino")
+
+
+@pytest.fixture(scope="session")
+def demo_home(tmp_path_factory):
+    return Home.at(tmp_path_factory.mktemp("demo"))
+
+
+@pytest.fixture(scope="session")
+def demo(demo_home):
+    return Judge(Library(demo_home).open("demo"), Runtime(demo_home.cache, "openvino"))
+
+
+@pytest.fixture
+def home(tmp_path, demo, demo_home):
+    """An empty home, in which the demo recipe is already converted."""
+    import shutil
+
+    made = Home.at(tmp_path / "höme 站")
+    shutil.copytree(demo_home.cache, made.cache)
+    return made
+
+
+def _data_set(factory, count, **line):
+    folder = factory.mktemp("parts")
+    write_dataset(folder, SimulatorSettings(**line), count)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def good_parts(tmp_path_factory):
+    return _data_set(tmp_path_factory, 30, seed=901, defect_rate=0) / "images"
+
+
+@pytest.fixture(scope="session")
+def mixed_parts(tmp_path_factory):
+    return _data_set(tmp_path_factory, 30, seed=902, defect_rate=0.6)

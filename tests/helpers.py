@@ -1,0 +1,70 @@
+import json
+import subprocess
+import sys
+import time
+
+import cv2
+
+from acquisition.images import write_image
+from acquisition.simulator.scene import render_pocket
+from acquisition.simulator.settings import SimulatorSettings
+from inference.geometry import centre_of, similarity, size_of
+
+
+def command(home, *arguments):
+    return [sys.executable, "-m", "app", "--home", str(home), *map(str, arguments)]
+
+
+def varispect(home, *arguments, status=0):
+    done = subprocess.run(command(home, *arguments), capture_output=True, encoding="utf-8", timeout=300)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def json_lines(home, *arguments, status=0):
+    return [json.loads(line) for line in varispect(home, *arguments, "--json", status=status).stdout.splitlines()]
+
+
+def pocket(index, **settings):
+    return render_pocket(SimulatorSettings(**{"seed": 900, "defect_rate": 0, **settings}), index)
+
+
+def write_pictures(folder, pictures):
+    paths = [folder / f"{number}.png" for number in range(len(pictures))]
+    for path, picture in zip(paths, pictures, strict=True):
+        write_image(path, picture)
+    return paths
+
+
+def moved(picture, angle=0.0, shift=(0, 0), scale=1.0):
+    x, y = centre_of(size_of(picture))
+    affine = similarity((x, y), (x + shift[0], y + shift[1]), angle, scale)
+    return cv2.warpAffine(picture, affine, size_of(picture), borderMode=cv2.BORDER_REPLICATE), affine
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+class Notes:
+    """A reporter that keeps what it is told."""
+
+    def __init__(self):
+        self.said = []
+        self.on_progress = lambda _: None
+
+    def say(self, message):
+        self.said.append(message)
+
+    def each(self, items, doing):
+        return items
+
+    def training(self, doing):
+        from contextlib import nullcontext
+
+        return nullcontext(self.on_progress)

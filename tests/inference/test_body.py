@@ -1,0 +1,126 @@
+import math
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from acquisition.images import as_bgr, write_image
+from acquisition.simulator.scene import render_background
+from acquisition.simulator.settings import SimulatorSettings
+from inference.body.finder import conform
+from inference.body.settings import ROUND, FrameSettings
+from inference.body.teaching import teach_body
+from inference.body.views import plan_upright_view, plan_window_view, upright_crop, window
+from inference.errors import InferenceError
+from inference.geometry import invert, map_points
+from tests.helpers import moved, pocket, write_pictures
+
+FRAME = FrameSettings((640, 480), "mixed")
+
+
+def taught(folder, pictures, background=None):
+    return teach_body(write_pictures(folder, pictures), FRAME, background)
+
+
+def drawn(shape):
+    """A red part on grey, with a white spot off its centre."""
+    picture = np.full((480, 640, 3), 170, np.uint8)
+    cv2.ellipse(picture, (320, 240), (150, 50) if shape == "long" else (100, 100), 0, 0, 360, (30, 30, 190), -1, cv2.LINE_AA)
+    if shape != "plain":
+        cv2.circle(picture, (370, 240), 22, (255, 255, 255), -1, cv2.LINE_AA)
+    return picture
+
+
+@pytest.fixture(scope="module")
+def finder(tmp_path_factory):
+    return taught(tmp_path_factory.mktemp("body"), [pocket(index).pixels for index in range(1, 21)])
+
+
+@pytest.mark.parametrize("given_background", [False, True])
+@pytest.mark.parametrize(
+    "line", [{}, {"monochrome": True}, {"part": "yellow-5"}, {"part": "blue-7", "presentation": "tilted"}], ids=str
+)
+def test_the_outline_is_the_parts(tmp_path, line, given_background):
+    background = tmp_path / "empty.png" if given_background else None
+    if background:
+        write_image(background, render_background(SimulatorSettings(**line)))
+    finder = taught(tmp_path, [pocket(index, **line).pixels for index in range(1, 17)], background)
+    for index in range(30, 36):
+        part = pocket(index, **line)
+        outline = finder.find(as_bgr(part.pixels)).outline.round().astype(np.int32)
+        found, true = cv2.fillPoly(np.zeros((480, 640), np.uint8), [outline], 1) > 0, part.part_mask > 0
+        assert (found & true).sum() / (found | true).sum() > 0.9
+        assert (found & true).sum() / true.sum() > 0.96  # the leads too
+
+
+@given(st.floats(-math.pi, math.pi), st.floats(-20, 20), st.floats(-20, 20))
+def test_the_pose_follows_any_turn_and_shift(finder, angle, x, y):
+    picture = pocket(40).pixels
+    centre = finder.find(picture).pose.centre
+    picture, _ = moved(picture, shift=(320 - centre[0], 240 - centre[1]))
+    before = finder.find(picture).pose
+    turned, affine = moved(picture, angle, (x, y))
+    after = finder.find(turned).pose
+    assert abs(math.remainder(after.angle - before.angle - angle, math.tau)) < math.radians(1)
+    assert math.dist(after.centre, map_points(np.array(before.centre), affine)) < 0.7
+
+
+@pytest.mark.parametrize(("shape", "symmetry"), [("long", 2), ("round", ROUND)])
+def test_a_symmetric_part_is_turned_by_its_look(tmp_path, shape, symmetry):
+    finder = taught(tmp_path, [moved(drawn(shape), angle)[0] for angle in np.linspace(0, 6, 16)])
+    assert (finder.settings.symmetry, finder.settings.turn) == (symmetry, True)
+    first = finder.find(drawn(shape)).pose.angle
+    for angle in (0.7, 2.0, math.pi, 4.4):
+        found = finder.find(moved(drawn(shape), angle)[0]).pose.angle
+        assert abs(math.remainder(found - first - angle, math.tau)) < math.radians(2)
+
+
+def test_a_plain_round_part_is_not_turned(tmp_path):
+    rng = np.random.default_rng(0)
+    noisy = [cv2.add(moved(drawn("plain"), shift=(x, 0))[0], rng.integers(0, 9, (480, 640, 3), np.uint8)) for x in range(12)]
+    assert not taught(tmp_path, noisy).settings.turn
+
+
+def test_masking_hides_neither_a_stain_of_the_backgrounds_colour_nor_a_chip(tmp_path):
+    finder = taught(tmp_path, [moved(drawn("long"), shift=(x, 0))[0] for x in range(12)])
+    damaged = drawn("long")
+    places = np.array([[280, 240], [320, 200]])
+    for place in places:
+        cv2.circle(damaged, place, 18, (170, 170, 170), -1)
+    crop = upright_crop(damaged, finder.find(damaged), finder, plan_upright_view(FRAME, finder.settings, 256))
+    x, y = map_points(places, crop.from_frame).round().astype(int).T
+    assert crop.judged_mask[y, x].all()
+
+
+def test_a_smaller_part_stays_smaller_in_the_crop(finder):
+    view = plan_upright_view(FRAME, finder.settings, 256)
+    large, small = (pocket(50, part=part).pixels for part in ("blue-10", "blue-7"))
+    areas = [np.count_nonzero(upright_crop(one, finder.find(one), finder, view).body_mask) for one in (large, small)]
+    assert areas[1] < 0.7 * areas[0]
+
+
+def test_the_detectors_window_holds_the_frames_own_pixels(finder):
+    pictures = [pocket(index).pixels for index in range(60, 80)]
+    view = plan_window_view(FRAME, map(finder.find, pictures), 1024)
+    for picture in pictures:
+        body = finder.find(picture)
+        shown, from_frame = window(picture, body, view)
+        inner = np.mgrid[120:200:9, 120:200:9].reshape(2, -1).T
+        x, y = map_points(inner, invert(from_frame)).round().astype(int).T
+        assert np.array_equal(shown[inner[:, 1], inner[:, 0]], picture[y, x])
+
+
+def test_an_empty_belt_has_no_part(finder, tmp_path):
+    assert finder.find(pocket(1, empty_rate=1).pixels) is None
+    with pytest.raises(InferenceError, match=r"no part.*0\.png.*--whole-frame"):
+        taught(tmp_path, [pocket(index, empty_rate=1).pixels for index in range(1, 13)])
+
+
+def test_another_size_or_kind_of_frame_is_named():
+    colour = FrameSettings((640, 480), "colour")
+    with pytest.raises(InferenceError, match="320×240"):
+        conform(np.zeros((240, 320, 3), np.uint8), colour)
+    with pytest.raises(InferenceError, match="monochrome"):
+        conform(np.zeros((480, 640), np.uint8), colour)

@@ -1,0 +1,69 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from acquisition.camera import Frame
+from app.judge import Judge
+from inference.anomaly.scoring import AnomalyModel, Reading, judge_anomaly
+from inference.anomaly.settings import Calibration
+from inference.body.views import Crop
+from inference.detection.decoding import detector_network
+from inference.errors import InferenceError
+from inference.runtime import engine
+from inference.runtime.engine import Engine, Runtime
+from inference.runtime.network import Compiled
+from tests.helpers import pocket
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+
+
+@pytest.mark.parametrize("name", ["openvino", pytest.param("cuda", marks=needs_gpu)])
+def test_a_runtime_gives_the_references_verdicts(name, demo, demo_home):
+    tested, reference = (Judge(demo.version, Runtime(demo_home.cache, one)) for one in (name, "torch"))
+    for index in range(1, 31):
+        frame = Frame(index, "", pocket(index, defect_rate=0.5).pixels)
+        found, expected = tested(frame), reference(frame)
+        assert found.decision.verdict == expected.decision.verdict
+        assert found.findings.anomaly.score == pytest.approx(expected.findings.anomaly.score, abs=0.25, rel=0.05)
+        assert {defect.label for defect in found.defects} == {defect.label for defect in expected.defects}
+
+
+def test_a_runtime_that_disagrees_is_not_used(demo, runtime, monkeypatch):
+    network = detector_network(demo.version.recipe.models.detector, demo.version.folder)
+    truth = np.ones(4)
+    right, wrong = (lambda _: truth), (lambda _: truth * 1.1)
+    monkeypatch.setattr(runtime, "_compile", lambda _: Compiled(truth, right, wrong, "bf16"))
+    assert runtime.load(network) == Engine(right, right, "fp32")
+    monkeypatch.setattr(runtime, "_compile", lambda _: Compiled(truth, wrong))
+    with pytest.raises(InferenceError, match="disagree"):
+        runtime.load(network)
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(2.0, 2.05), (5.0, 1.95)])
+def test_a_close_call_is_settled_in_full_precision(limit, expected):
+    runners = Engine(lambda _: np.array([1.95]), lambda _: np.array([2.05]), "bf16")
+    model = AnomalyModel(runners, lambda output, _: Reading(output, output[0]), Calibration())
+    assert judge_anomaly([model], Crop(None, None, None, None), [limit]).score == expected
+
+
+def test_a_gpu_that_is_present_and_unused_is_said_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(engine.shutil, "which", lambda _: "nvidia-smi")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    runtime = Runtime(tmp_path)
+    assert runtime.name == "openvino"
+    assert "present but unused" in runtime.notice
+    with pytest.raises(InferenceError, match="CUDA cannot be used"):
+        Runtime(tmp_path, "cuda")
+
+
+def test_a_converted_recipe_runs_without_torch_or_qt(home):
+    script = (
+        "import sys; from app.cli.main import cli; cli(sys.argv[1:], standalone_mode=False);"
+        "assert not {'torch', 'PySide6'} & set(sys.modules)"
+    )
+    run = ["run", "--camera", "simulator", "--recipe", "demo", "--count", "1", "--runtime", "openvino"]
+    done = subprocess.run([sys.executable, "-c", script, *run, "--home", home.root], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
