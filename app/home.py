@@ -34,6 +34,11 @@ class Home:
         return self.root / "checkpoints"
 
     @property
+    def left_out(self) -> Path:
+        """Pictures that the last teaching of each recipe would not take as good."""
+        return self.root / "left-out"
+
+    @property
     def station_lock(self) -> Path:
         return self.root / "station.lock"
 

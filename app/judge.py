@@ -32,14 +32,20 @@ class Result:
     def record(self) -> dict[str, Any]:
         """The result as it is printed and logged."""
         findings = self.findings or Findings()
+        model_scores = findings.anomaly.model_scores if findings.anomaly else {}
         return {
             "source": storable(self.frame.source),
             "verdict": self.decision.verdict.value,
             "reasons": [storable(reason) for reason in self.decision.reasons],
             "bin": self.decision.bin,
             "anomaly_score": findings.anomaly and round(findings.anomaly.score, 4),
+            "model_scores": {name: round(score, 4) for name, score in model_scores.items()},
             "defects": [
-                {"label": defect.label, "confidence": round(defect.confidence, 4), "box_xyxy": list(defect.box_xyxy)}
+                {
+                    "label": defect.label,
+                    "confidence": round(defect.confidence, 4),
+                    "box_xyxy": list(defect.box_xyxy),
+                }
                 for defect in self.defects
             ],
             "measurements": {name: round(value, 2) for name, value in findings.measurements.items()},
@@ -54,7 +60,10 @@ class Result:
         findings = self.findings or Findings()
         outline = [] if findings.outline is None else [findings.outline]
         mask = findings.anomaly.mask_outlines() if findings.anomaly and self.anomalous else []
-        return {"outline": [shape.round(1).tolist() for shape in outline], "mask": [shape.round(1).tolist() for shape in mask]}
+        return {
+            "outline": [shape.round(1).tolist() for shape in outline],
+            "mask": [shape.round(1).tolist() for shape in mask],
+        }
 
 
 def storable(text: str) -> str:
@@ -64,10 +73,12 @@ def storable(text: str) -> str:
 
 class Judge:
     def __init__(self, version: Version, runtime: Runtime, least_confidence: float | None = None) -> None:
-        self.version, self._rules = version, version.recipe.rules
+        self.version = version
         recipe = version.recipe
         try:
-            self._inspector = Inspector(recipe.models, version.folder, runtime, recipe.decision_points(), least_confidence)
+            self._inspector = Inspector(
+                recipe.models, version.folder, runtime, recipe.decision_points(), least_confidence
+            )
         except (SafetensorError, FileNotFoundError) as error:
             raise StationError(f"recipe {version} is damaged ({error}): activate another version") from error
         self.runtime_label = self._inspector.runtime_label
@@ -78,13 +89,13 @@ class Judge:
         started = time.perf_counter()
         try:
             findings = self._inspector.inspect(frame.pixels)
-            decision = decide(findings, self._rules)
+            decision = decide(findings, self.version.recipe)
         except InferenceError as error:
             return Result(frame, Decision.because(Verdict.ERROR, str(error)))
         except Exception as error:  # whatever went wrong, this part must not pass and the next must be judged
             logger.exception("inspecting %s failed", frame.source)
             return Result(frame, Decision.because(Verdict.ERROR, f"the inspection failed: {error!r}"))
-        anomaly, limits = findings.anomaly, self._rules.anomaly
+        anomaly, limits = findings.anomaly, self.version.recipe.rules.anomaly
         anomalous = anomaly is not None and limits is not None and grade(anomaly.score, limits) is not Verdict.PASS
-        defects = counted_defects(findings, self._rules)
+        defects = counted_defects(findings, self.version.recipe)
         return Result(frame, decision, findings, defects, anomalous, (time.perf_counter() - started) * 1000)

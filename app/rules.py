@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from app.recipes.recipe import Limits, Rules
+from app.recipes.recipe import Limits, Recipe
 from app.verdict import GOOD_BIN, Verdict
+from inference.body.settings import LENGTHS
 from inference.findings import Defect, Findings
 
 _SEVERITY = {verdict: rank for rank, verdict in enumerate(Verdict)}
@@ -22,21 +23,24 @@ class Decision:
         return cls(verdict, (reason,), {Verdict.PASS: GOOD_BIN, Verdict.REVIEW: "review"}.get(verdict, reject_bin))
 
 
-def decide(findings: Findings, rules: Rules) -> Decision:
+def decide(findings: Findings, recipe: Recipe) -> Decision:
     if findings.empty:
         return Decision.because(Verdict.EMPTY, "no part in view")
-    failed = sorted(_failed_checks(findings, rules), key=lambda check: -_SEVERITY[check.verdict])
+    failed = sorted(_failed_checks(findings, recipe), key=lambda check: -_SEVERITY[check.verdict])
     if not failed:
         return Decision.because(Verdict.PASS, "within all limits")
     return Decision(failed[0].verdict, tuple(reason for check in failed for reason in check.reasons), failed[0].bin)
 
 
-def counted_defects(findings: Findings, rules: Rules) -> tuple[Defect, ...]:
+def counted_defects(findings: Findings, recipe: Recipe) -> tuple[Defect, ...]:
     """Those confident and large enough to matter."""
 
     def counts(defect: Defect) -> bool:
-        rule, (x1, y1, x2, y2) = rules.defects[defect.label], defect.box_xyxy
-        return defect.confidence >= rule.review and max(x2 - x1, y2 - y1) >= rule.least_size
+        rule, (x1, y1, x2, y2) = recipe.rules.defects[defect.label], defect.box_xyxy
+        return (
+            defect.confidence >= rule.review
+            and max(x2 - x1, y2 - y1) >= rule.least_size * recipe.models.pixels_per_unit()
+        )
 
     return tuple(filter(counts, findings.defects))
 
@@ -47,10 +51,11 @@ def grade(value: float, limits: Limits) -> Verdict:
     return Verdict.PASS if value < limits.review else Verdict.REVIEW if value < limits.reject else Verdict.REJECT
 
 
-def _failed_checks(findings: Findings, rules: Rules) -> Iterator[Decision]:
+def _failed_checks(findings: Findings, recipe: Recipe) -> Iterator[Decision]:
+    rules = recipe.rules
     if findings.unjudged:
         yield Decision.because(Verdict.ERROR, findings.unjudged)
-    defects = counted_defects(findings, rules)
+    defects = counted_defects(findings, recipe)
     for label in dict.fromkeys(defect.label for defect in defects):
         confidences = [defect.confidence for defect in defects if defect.label == label]
         times = f" ×{len(confidences)}" if len(confidences) > 1 else ""
@@ -68,10 +73,10 @@ def _failed_checks(findings: Findings, rules: Rules) -> Iterator[Decision]:
     for name, (low, high) in rules.ranges.items():
         value = findings.measurements.get(name, math.nan)
         if not low <= value <= high:
-            yield _out_of_range(name, value, low, high)
+            yield _out_of_range(name, value, low, high, recipe.models.unit())
 
 
-def _out_of_range(name: str, value: float, low: float, high: float) -> Decision:
+def _out_of_range(name: str, value: float, low: float, high: float, unit: str) -> Decision:
     if not math.isfinite(value):
         return Decision.because(Verdict.ERROR, f"{name} could not be measured")
     if name == "parts":
@@ -79,5 +84,6 @@ def _out_of_range(name: str, value: float, low: float, high: float) -> Decision:
     if name == "edge_contact":
         return Decision.because(Verdict.ERROR, "the part is not wholly in view")
     side = "below" if value < low else "above"
-    reason = f"{name.replace('_', ' ')} {value:,.1f} is {side} the taught range, {low:,g} to {high:,g}"
+    unit = f" {unit}²" if name == "area" else f" {unit}" if name in LENGTHS else ""
+    reason = f"{name.replace('_', ' ')} {value:,.2f}{unit} is {side} the taught range, {low:,g} to {high:,g}"
     return Decision.because(Verdict.REJECT, reason)

@@ -17,6 +17,7 @@ class Defect:
 @dataclass(frozen=True, slots=True)
 class Anomaly:
     score: float  # standard deviations above the mean of good parts; unbounded
+    model_scores: dict[str, float]  # what it is fused from
     heat: Array  # on the upright crop; the mask is where it exceeds 1
     from_frame: Affine
 
@@ -25,7 +26,7 @@ class Anomaly:
 
     def mask_outlines(self) -> list[Array]:
         """In the frame's own pixels."""
-        mask = cv2.compare(self.heat, 1.0, cv2.CMP_GT)  # type: ignore[call-overload]
+        mask = (self.heat > 1).view("uint8")
         outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         return [map_points(outline.reshape(-1, 2), invert(self.from_frame)) for outline in outlines]
 

@@ -90,3 +90,13 @@ def warp(image: Image, affine: Affine, size: Size, fill: tuple[float, ...] = (0,
     if np.allclose(affine, whole := affine.round(), rtol=0, atol=1e-6):
         return cv2.warpAffine(image, whole, size, flags=cv2.INTER_NEAREST, borderValue=fill)
     return cv2.warpAffine(image, affine, size, flags=cv2.INTER_LINEAR, borderValue=fill)
+
+
+def box_overlaps(first_xyxy: Array, second_xyxy: Array) -> Array:
+    """Intersection over union of each of the first boxes with each of the second."""
+    spans = np.minimum(first_xyxy[:, None, 2:], second_xyxy[:, 2:]) - np.maximum(
+        first_xyxy[:, None, :2], second_xyxy[:, :2]
+    )
+    shared = spans.clip(0).prod(axis=2)
+    overlaps: Array = shared / (box_areas(first_xyxy)[:, None] + box_areas(second_xyxy) - shared)
+    return overlaps

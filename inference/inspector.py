@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from acquisition.images import Image
-from inference.anomaly.scoring import judge_anomaly, load_models
+from inference.anomaly.models import load_models
+from inference.anomaly.scoring import Regions, judge_anomaly
 from inference.body.finder import Body, BodyFinder, conform, whole_frame
 from inference.body.views import upright_crop, window
 from inference.detection.decoding import decode, defects_in_frame, detector_network, log_odds
@@ -30,9 +31,10 @@ class Inspector:
         self.settings, self._decisions = settings, decisions
         self._least_confidence = least_confidence or min(decisions.confidences, default=0.25)
         self._decisive_logits = np.array([log_odds(confidence) for confidence in set(decisions.confidences)])
-        self._finder = settings.body and BodyFinder.load(settings.body, folder)
+        self._finder = BodyFinder.load(settings.body, folder) if settings.body else None
         self._anomaly_models = load_models(settings.anomaly, folder, runtime) if settings.anomaly else []
-        self._detector = settings.detector and runtime.load(detector_network(settings.detector, folder))
+        self._regions = Regions(settings.anomaly.zones, settings.anomaly.view.size) if settings.anomaly else None
+        self._detector = runtime.load(detector_network(settings.detector, folder)) if settings.detector else None
         engines = [model.engine for model in self._anomaly_models] + ([self._detector] if self._detector else [])
         self.runtime_label = f"{runtime.name} {'+'.join(sorted({engine.precision for engine in engines}))}"
 
@@ -45,9 +47,9 @@ class Inspector:
         if body is None:
             return Findings(empty=True, timings_ms=timings)
         anomaly = None
-        if self.settings.anomaly is not None:
+        if self.settings.anomaly and self._regions:
             crop = upright_crop(frame, body, self._finder, self.settings.anomaly.view)
-            anomaly = judge_anomaly(self._anomaly_models, crop, self._decisions.anomaly_scores)
+            anomaly = judge_anomaly(self._anomaly_models, crop, self._regions, self._decisions.anomaly_scores)
         mapped = time.perf_counter()
         defects = self._detect(frame, body)
         timings |= {"anomaly": (mapped - located) * 1000, "detector": (time.perf_counter() - mapped) * 1000}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 from faster_coco_eval import COCO, COCOeval_faster
 
@@ -26,15 +27,11 @@ class Ranking:
         levels, places = np.unique(scores, return_inverse=True)
         return cls(*(np.bincount(places[side], minlength=len(levels)) for side in (~defective, defective)))
 
-    @classmethod
-    def for_pixels(cls) -> "Ranking":
-        return cls(*np.zeros((2, 1 << (31 - _DROPPED_BITS)), np.int64))
-
-    def add_pixels(self, heat: Array, defective: Array) -> None:
-        """A float's bits rise with its value, so they bin any map that is not negative, in fixed memory."""
-        levels = abs(heat.astype(np.float32)).view(np.int32) >> _DROPPED_BITS
-        for counts, side in ((self.good, ~defective), (self.defective, defective)):
-            counts += np.bincount(levels[side], minlength=len(counts))
+    def curves(self) -> tuple[Array, Array, Array]:
+        """As the limit falls: the share of good cases flagged, that of defective ones, and the precision."""
+        used = (self.good + self.defective)[::-1] > 0
+        alarms, hits = self.good[::-1][used].cumsum(), self.defective[::-1][used].cumsum()
+        return alarms / alarms[-1], hits / hits[-1], hits / (hits + alarms)
 
     def auroc(self) -> float | None:
         if not (self.good.any() and self.defective.any()):
@@ -45,8 +42,30 @@ class Ranking:
     def average_precision(self) -> float | None:
         if not (self.good.any() and self.defective.any()):
             return None
-        hits, alarms = self.defective[::-1].cumsum(), self.good[::-1].cumsum()
-        return float(hits / np.maximum(hits + alarms, 1) @ self.defective[::-1] / hits[-1])
+        _, recall, precision = self.curves()
+        return float(np.diff(recall, prepend=0) @ precision)
+
+
+class PixelScores:
+    """Collects anomaly maps in fixed memory. A float's bits rise with its value, so they bin any map."""
+
+    def __init__(self) -> None:
+        self._good, self._defective, self._by_region = np.zeros((3, 1 << (31 - _DROPPED_BITS)))
+
+    def add(self, heat: Array, defective: Array) -> None:
+        levels = abs(heat.astype(np.float32)).view(np.int32) >> _DROPPED_BITS
+        regions = cv2.connectedComponents(defective.astype(np.uint8))[1][defective].astype(np.intp)
+        self._good += np.bincount(levels[~defective], minlength=len(self._good))
+        np.add.at(self._defective, levels[defective], 1)
+        np.add.at(self._by_region, levels[defective], 1 / np.bincount(regions)[regions])
+
+    def figures(self) -> dict[str, float | None]:
+        pixels, aupro = Ranking(self._good, self._defective), None
+        if pixels.auroc() is not None:
+            # As the ROC curve, but every defect counts the same, however small, and only up to 30% false pixels.
+            alarms, overlap, _ = Ranking(self._good, self._by_region).curves()
+            aupro = float(np.interp(np.linspace(0, 0.3, 3001)[1:], [0, *alarms], [0, *overlap]).mean())
+        return {"pixel_auroc": pixels.auroc(), "pixel_ap": pixels.average_precision(), "aupro": aupro}
 
 
 class BoxScores:
@@ -66,11 +85,15 @@ class BoxScores:
             return {"image_id": self._pictures, "category_id": index + 1, "bbox": [x1, y1, x2 - x1, y2 - y1]}
 
         for box, area, index in zip(true_xyxy, box_areas(true_xyxy), true_classes, strict=True):
-            self._truth.append({**entry(box, int(index)), "id": len(self._truth) + 1, "area": float(area), "iscrowd": 0})
+            self._truth.append(
+                {**entry(box, int(index)), "id": len(self._truth) + 1, "area": float(area), "iscrowd": 0}
+            )
         for defect in found:
             if defect.label not in self._classes:
                 self._classes.append(defect.label)
-            self._found.append({**entry(defect.box_xyxy, self._classes.index(defect.label)), "score": defect.confidence})
+            self._found.append(
+                {**entry(defect.box_xyxy, self._classes.index(defect.label)), "score": defect.confidence}
+            )
 
     def figures(self) -> dict[str, Any]:
         """COCO mAP, and precision and recall over all boxes at the paper's confidence and an overlap of 0.5."""
@@ -87,7 +110,10 @@ class BoxScores:
             "precision": hits / len(confident) if confident else None,
             "recall": hits / int(counts.sum()),
             "classes": {
-                name: {"boxes": int(counts[index]), "ap50": float(by_overlap[0, index]) if present[index] else None}
+                name: {
+                    "boxes": int(counts[index]),
+                    "ap50": float(by_overlap[0, index]) if present[index] else None,
+                }
                 for index, name in enumerate(self._classes)
             },
         }

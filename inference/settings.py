@@ -14,8 +14,19 @@ class ModelSettings:
     anomaly: AnomalySettings | None = None
     detector: DetectorSettings | None = None
 
+    def unit(self) -> str:
+        """Of every length that is measured or limited."""
+        return "mm" if self.body and self.body.pixels_per_mm else "px"
+
+    def pixels_per_unit(self) -> float:
+        return (self.body and self.body.pixels_per_mm) or 1.0
+
     def names(self) -> list[str]:
-        present = {"Var-MNDR": self.anomaly and self.anomaly.var_mndr, "DAER-YOLO": self.detector}
+        present = {
+            "part memory": self.anomaly and self.anomaly.memory,
+            "Var-MNDR": self.anomaly and self.anomaly.var_mndr,
+            "DAER-YOLO": self.detector,
+        }
         return [name for name, settings in present.items() if settings]
 
 

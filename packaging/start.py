@@ -1,8 +1,8 @@
 """Set Varispect up on this machine if need be, then run it or its checks. Needs only Python 3.11.
 
-    python packaging/start.py demo      any varispect command
-    python packaging/start.py test      the tests; further arguments go to pytest
-    python packaging/start.py lint      ruff, mypy and import-linter
+python packaging/start.py demo      any varispect command
+python packaging/start.py test      the tests; further arguments go to pytest
+python packaging/start.py lint      ruff, mypy and import-linter
 """
 
 import hashlib
@@ -87,7 +87,12 @@ def main(arguments: list[str]) -> int:
     task = arguments[0] if arguments else ""
     set_up("[dev]" if task in ("test", "lint") else "")
     if task == "lint":
-        for program, *options in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]):
+        for program, *options in (
+            ["ruff", "check"],
+            ["ruff", "format", "--check"],
+            ["mypy"],
+            ["lint-imports"],
+        ):
             run(PROGRAMS / program, *options)
         return 0
     if task == "test":

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -34,8 +35,6 @@ def demo(demo_home):
 @pytest.fixture
 def home(tmp_path, demo, demo_home):
     """An empty home, in which the demo recipe is already converted."""
-    import shutil
-
     made = Home.at(tmp_path / "höme 站")
     shutil.copytree(demo_home.cache, made.cache)
     return made

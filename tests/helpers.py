@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 
 import cv2
 
@@ -65,6 +66,4 @@ class Notes:
         return items
 
     def training(self, doing):
-        from contextlib import nullcontext
-
         return nullcontext(self.on_progress)

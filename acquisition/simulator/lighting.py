@@ -26,9 +26,7 @@ def light(body: Body, canvas: Image, rotation: Image, lean: Image) -> None:
 
     # The response to the lamps depends on the slope alone, so it is a table.
     weights, offsets = rotation * (_STEPS_PER_SLOPE / 2), _TABLE_SIDE / 2 + lean * _STEPS_PER_SLOPE
-    column, row = (
-        cv2.addWeighted(slope_x, weights[i, 0], slope_y, weights[i, 1], offsets[i]) for i in (0, 1)
-    )
+    column, row = (cv2.addWeighted(slope_x, weights[i, 0], slope_y, weights[i, 1], offsets[i]) for i in (0, 1))
     response = cv2.remap(_response_table(), column, row, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
     diffuse, mirrored = cv2.split(response)
     glint = cv2.GaussianBlur(cv2.convertScaleAbs(mirrored * body.gloss), (3, 3), 0.7)

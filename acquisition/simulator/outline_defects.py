@@ -46,9 +46,7 @@ def contour_deformation(body: Body, rng: Generator) -> Image:
     depth = body.depth[window]
 
     fade = ramp(1.6 + outward / (0.25 * radius))
-    change = (
-        height * np.cos(np.pi / 2 * (along / half_length).clip(-1, 1)) ** 2 * fade * fade * (3 - 2 * fade)
-    )
+    change = height * np.cos(np.pi / 2 * (along / half_length).clip(-1, 1)) ** 2 * fade * fade * (3 - 2 * fade)
     outer, inner = depth + np.maximum(change, 0), depth + np.minimum(change, 0)
     depth += change
     # The sliver between the two outlines, and the stretch of rim that visibly follows it.

@@ -45,7 +45,10 @@ def run(
     order = RunOrder(camera=camera, recipe=recipe, lot=lot, operator=operator, count=count, rate=rate, loop=loop)
     station_home = open_home(context, home)
     status = run_in_background(
-        station_home, open_runtime(station_home, runtime), order, lambda row: print_record(row, as_json=as_json)
+        station_home,
+        open_runtime(station_home, runtime),
+        order,
+        lambda row: print_record(row, as_json=as_json),
     )
     typer.echo(f"{summary(status.counts)} ({status.recipe}, {status.runtime}).", err=True)
 
@@ -110,7 +113,8 @@ def results(
     lot: Annotated[str | None, typer.Option(help="Only this lot.")] = None,
     verdict: Annotated[Verdict | None, typer.Option(case_sensitive=False, help="Only this verdict.")] = None,
     since: Annotated[
-        datetime | None, typer.Option(parser=_parse_time, metavar="TIME", help="ISO 8601; local unless it has a zone.")
+        datetime | None,
+        typer.Option(parser=_parse_time, metavar="TIME", help="ISO 8601; local unless it has a zone."),
     ] = None,
     as_json: JsonOption = False,
     csv: Annotated[Path | None, typer.Option(help="Write a file for a spreadsheet.")] = None,

@@ -3,16 +3,29 @@
 import json
 import time
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from app.cli.options import HomeOption, JsonOption, RecipeOption, RuntimeOption, open_home, open_runtime, yield_to_station
+from app.cli.options import (
+    HomeOption,
+    JsonOption,
+    RecipeOption,
+    RuntimeOption,
+    open_home,
+    open_runtime,
+    yield_to_station,
+)
+
+if TYPE_CHECKING:
+    from inference.anomaly.settings import Zone
 
 commands = typer.Typer()
 
 Name = Annotated[str, typer.Option("--recipe", help="The recipe to make, or to make a new version of.")]
-Minutes = Annotated[float | None, typer.Option(min=0.01, max=100_000, help="Wall time of the whole command. Default: 10.")]
+Minutes = Annotated[
+    float | None, typer.Option(min=0.01, max=100_000, help="Wall time of the whole command. Default: 10.")
+]
 Steps = Annotated[int | None, typer.Option(min=1, help="Train for this many steps instead: exactly repeatable.")]
 Preset = Annotated[Literal["quick", "paper"], typer.Option(help="paper is the paper's optimiser and epochs.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every random choice.")]
@@ -21,13 +34,35 @@ Fresh = Annotated[bool, typer.Option("--fresh", help="Start again instead of res
 _DEFAULT_MINUTES = 10.0
 
 
-def _order(recipe: str, minutes: float | None, steps: int | None, preset: str, seed: int, fresh: bool) -> dict[str, Any]:
+def _order(
+    recipe: str, minutes: float | None, steps: int | None, preset: str, seed: int, fresh: bool
+) -> dict[str, Any]:
     if minutes is None and steps is None and preset == "quick":
         minutes = _DEFAULT_MINUTES
     yield_to_station()
     # The clock starts before torch is imported, which is part of the command's time.
     budget = {"started": time.monotonic(), "minutes": minutes, "steps": steps}
     return {"recipe": recipe, "preset": preset, "seed": seed, "fresh": fresh, **budget}
+
+
+def _parse_region(text: str) -> tuple[int, int, int, int]:
+    try:
+        left, top, right, bottom = map(int, text.split(","))
+    except ValueError:
+        raise typer.BadParameter(f"--region {text}: give four whole numbers of pixels, such as 100,0,500,400") from None
+    return left, top, right, bottom
+
+
+def _parse_zone(text: str) -> "Zone":
+    from inference.anomaly.settings import Zone
+
+    try:
+        left, top, right, bottom, *slack = map(float, text.split(","))
+        return Zone((left, top, right, bottom), *slack)
+    except (ValueError, TypeError):
+        raise typer.BadParameter(
+            f"--zone {text}: give four shares from 0 to 1, such as 0,0.7,1,1, and perhaps a slack"
+        ) from None
 
 
 @commands.command()
@@ -37,14 +72,26 @@ def teach(
     recipe: Name,
     background: Annotated[Path | None, typer.Option(help="A picture with no part. Default: estimated.")] = None,
     whole_frame: Annotated[bool, typer.Option("--whole-frame", help="Do not look for a part.")] = False,
-    anomaly: Annotated[Literal["var-mndr"], typer.Option(help="The anomaly model.")] = "var-mndr",
+    anomaly: Annotated[
+        Literal["var-mndr", "memory", "both"], typer.Option(help="memory takes under a minute.")
+    ] = "both",
     minutes: Minutes = None,
-    false_rejects: Annotated[float, typer.Option(min=0.0001, max=0.3, help="Share of good parts that may fail.")] = 0.02,
+    region: Annotated[str | None, typer.Option(metavar="X1,Y1,X2,Y2", help="Look for the part only here.")] = None,
+    pixels_per_mm: Annotated[float | None, typer.Option(min=0.01, help="Gives sizes in millimetres.")] = None,
+    zone: Annotated[
+        list[str] | None,
+        typer.Option(metavar="X1,Y1,X2,Y2[,SLACK]", help="Shares of upright.png to ignore, or to judge more loosely."),
+    ] = None,
+    defective: Annotated[Path | None, typer.Option(help="Defective examples, to tighten the limits with.")] = None,
+    false_rejects: Annotated[
+        float, typer.Option(min=0.0001, max=0.3, help="Share of good parts that may fail.")
+    ] = 0.02,
     keep_odd: Annotated[bool, typer.Option("--keep-odd", help="Also learn pictures unlike the rest.")] = False,
     size: Annotated[Literal["compact", "full"], typer.Option(help="Var-MNDR's size; full is for a GPU.")] = "compact",
     kan: Annotated[bool, typer.Option(help="--no-kan is the paper's ablation.")] = True,
     resolution: Annotated[int, typer.Option(min=64, max=1024, help="The crop has this many pixels squared.")] = 256,
     textures: Annotated[Path | None, typer.Option(help="Pictures to fill pseudo-anomalies with.")] = None,
+    backbone: Annotated[Path | None, typer.Option(help="A ResNet-18 in safetensors form, for the memory.")] = None,
     preset: Preset = "quick",
     steps: Steps = None,
     seed: Seed = 0,
@@ -53,15 +100,26 @@ def teach(
     home: HomeOption = None,
 ) -> None:
     """Teach a recipe what good parts look like."""
-    if whole_frame and background:
-        raise typer.BadParameter("--background has no use with --whole-frame")
+    if whole_frame and (background or region or pixels_per_mm):
+        raise typer.BadParameter("--background, --region and --pixels-per-mm have no use with --whole-frame")
     common = _order(recipe, minutes, steps, preset, seed, fresh)
     from app.cli.output import TerminalReporter
     from app.jobs import teach as job
+    from app.jobs.good_parts import PartOptions
+    from inference.anomaly.settings import VarMndrSettings
 
+    parts = PartOptions(
+        background,
+        whole_frame,
+        _parse_region(region) if region else None,
+        pixels_per_mm,
+        resolution,
+        keep_odd,
+    )
     order = job.TeachOrder(
-        good=good_dir, background=background, whole_frame=whole_frame, size=size, kan=kan, resolution=resolution,
-        textures=textures, false_reject_rate=false_rejects, keep_odd=keep_odd, **common,
+        good=good_dir, parts=parts, models=anomaly, var_mndr=VarMndrSettings(size, kan), textures=textures,
+        zones=tuple(map(_parse_zone, zone or ())), backbone=backbone, defective=defective,
+        false_reject_rate=false_rejects, **common,
     )  # fmt: skip
     station_home = open_home(context, home)
     job.teach(station_home, order, open_runtime(station_home, runtime), TerminalReporter())
@@ -90,7 +148,9 @@ def train(
     from app.cli.output import TerminalReporter
     from app.jobs import train as job
 
-    order = job.TrainOrder(dataset=dataset, good=good, start_from=start_from, iema=iema, eucb=eucb, most_side=most_side, **common)
+    order = job.TrainOrder(
+        dataset=dataset, good=good, start_from=start_from, iema=iema, eucb=eucb, most_side=most_side, **common
+    )
     station_home = open_home(context, home)
     job.train(station_home, order, open_runtime(station_home, runtime), TerminalReporter())
 
@@ -100,6 +160,7 @@ def evaluate(
     context: typer.Context,
     dataset: Annotated[Path, typer.Argument(help="A YOLO or MVTec-style folder.")],
     recipe: RecipeOption,
+    report: Annotated[Path | None, typer.Option(help="Write a self-contained HTML page.")] = None,
     as_json: JsonOption = False,
     runtime: RuntimeOption = "auto",
     home: HomeOption = None,
@@ -112,13 +173,19 @@ def evaluate(
     yield_to_station()
     station_home = open_home(context, home)
     version = Library(station_home).open(recipe)
-    figures = job.evaluate(version, dataset, open_runtime(station_home, runtime), TerminalReporter())
+    evaluation = job.evaluate(version, dataset, open_runtime(station_home, runtime), TerminalReporter())
+    figures = evaluation.figures()
+    if report:
+        from app.report.page import write_report
+
+        write_report(evaluation, figures, dataset, report)
     if as_json:
         print(json.dumps(figures))
         return
     for name, value in figures.items():
         if value is not None and not isinstance(value, dict):
-            print(f"{name:<18}{value:.1%}" if isinstance(value, float) else f"{name:<18}{value}")
+            values = value if isinstance(value, tuple) else (value,)
+            print(f"{name:<25}{' to '.join(f'{one:.1%}' if isinstance(one, float) else str(one) for one in values)}")
     for name, one in (figures["classes"] or {}).items():
         print(f"  {name}: {one['boxes']} boxes" + ("" if one["ap50"] is None else f", AP50 {one['ap50']:.1%}"))
 

@@ -35,7 +35,12 @@ def window(
 
 
 @cli.command()
-def demo(context: typer.Context, rate: RateOption = _DEMO_RATE, runtime: RuntimeOption = "auto", home: HomeOption = None) -> None:
+def demo(
+    context: typer.Context,
+    rate: RateOption = _DEMO_RATE,
+    runtime: RuntimeOption = "auto",
+    home: HomeOption = None,
+) -> None:
     """Open the window on a simulated varistor line. It needs no files."""
     from app.gui.launch import open_window
     from app.recipes.library import DEMO

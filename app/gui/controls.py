@@ -1,7 +1,16 @@
 """The bar where a run is set up, started and stopped."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QFrame, QHBoxLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QFrame,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from app.gui.panels import plain_label
 from app.station.protocol import RunOrder, State, Status
@@ -16,10 +25,14 @@ class RunControls(QFrame):
         self.setObjectName("card")
         self.camera = QLineEdit(placeholderText=self.tr("folder:PATH or simulator"))
         self.browse = QPushButton(self.tr("Folder…"))
-        self.recipe = QComboBox(placeholderText=self.tr("none"), minimumWidth=130)
-        self.lot = QLineEdit(maximumWidth=120)
-        self.rate = QDoubleSpinBox(decimals=2, maximum=1000, specialValueText=self.tr("fastest"))
-        self.button = QPushButton(self.tr("Start"), objectName="primary")
+        self.recipe = QComboBox(placeholderText=self.tr("none"))
+        self.recipe.setMinimumWidth(130)
+        self.lot = QLineEdit()
+        self.lot.setMaximumWidth(120)
+        self.rate = QDoubleSpinBox(decimals=2, maximum=1000)
+        self.rate.setSpecialValueText(self.tr("fastest"))
+        self.button = QPushButton(self.tr("Start"))
+        self.button.setObjectName("primary")
         self._idle = True
         self._settings: list[QWidget] = [self.camera, self.browse, self.recipe, self.lot, self.rate]
         layout = QHBoxLayout(self)

@@ -131,5 +131,8 @@ class StationLink(QObject):
             self._child.kill()
             self._child.communicate()
             self._child = None
-            changes |= {"notice": "", "fault": "The station stopped unexpectedly, and nothing is being sorted. Press Start."}
+            changes |= {
+                "notice": "",
+                "fault": "The station stopped unexpectedly, and nothing is being sorted. Press Start.",
+            }
         return status.model_copy(update=changes)

@@ -6,7 +6,15 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import (
+    QFrame,
+    QGridLayout,
+    QLabel,
+    QSizePolicy,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+)
 
 from app.gui.link import RECENT_ROWS
 from app.palette import VERDICT_COLOURS
@@ -14,7 +22,13 @@ from app.station.protocol import Status
 from app.store.store import Row
 from app.verdict import Verdict
 
-_SYMBOLS = {Verdict.PASS: "✓", Verdict.REVIEW: "?", Verdict.REJECT: "✕", Verdict.EMPTY: "○", Verdict.ERROR: "!"}
+_SYMBOLS = {
+    Verdict.PASS: "✓",
+    Verdict.REVIEW: "?",
+    Verdict.REJECT: "✕",
+    Verdict.EMPTY: "○",
+    Verdict.ERROR: "!",
+}
 _MOST_REASONS = 3
 
 
@@ -44,7 +58,7 @@ class VerdictPanel(QFrame):
     def show_record(self, record: Mapping[str, Any] | None) -> None:
         verdict = record and Verdict(record["verdict"])
         self.word.setText(f"{_SYMBOLS[verdict]} {verdict.upper()}" if verdict else "–")
-        reasons = record["reasons"] if record else [self.tr("No part inspected yet")]
+        reasons = record["reasons"] if record else [self.tr("No part is being judged")]
         more = [self.tr("and {} more").format(len(reasons) - _MOST_REASONS)] if len(reasons) > _MOST_REASONS else []
         self.reasons.setText("\n".join([*reasons[:_MOST_REASONS], *more]))
         style = f"#verdictPanel {{ background: {VERDICT_COLOURS[verdict] if verdict else '#262c36'}; }}"
@@ -57,7 +71,12 @@ class CountsPanel(QFrame):
         super().__init__()
         self.setObjectName("card")
         captions = {verdict.value: verdict.capitalize() for verdict in Verdict}
-        captions |= {"parts": self.tr("Parts"), "yield": self.tr("Yield"), "rate": self.tr("Parts/min"), "time": self.tr("ms/part")}
+        captions |= {
+            "parts": self.tr("Parts"),
+            "yield": self.tr("Yield"),
+            "rate": self.tr("Parts/min"),
+            "time": self.tr("ms/part"),
+        }
         self.figures = {name: plain_label("–", "figure") for name in captions}
         layout = QGridLayout(self)
         for place, (name, caption) in enumerate(captions.items()):

@@ -43,11 +43,16 @@ class PictureView(QWidget):
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             height, width = self._pixels.shape[:2]
             scale = min(self.width() / width, self.height() / height)
-            to_screen = QTransform(scale, 0, 0, scale, (self.width() - width * scale) / 2, (self.height() - height * scale) / 2)
+            to_screen = QTransform(
+                scale, 0, 0, scale, (self.width() - width * scale) / 2, (self.height() - height * scale) / 2
+            )
             form = QImage.Format.Format_Grayscale8 if self._pixels.ndim == 2 else QImage.Format.Format_BGR888
             image = QImage(self._pixels.data, width, height, self._pixels.strides[0], form)
             painter.drawImage(to_screen.mapRect(QRectF(image.rect())), image)
-            for layer, colour, opacity in (("outline", palette.OUTLINE, 0.0), ("mask", palette.MASK, palette.MASK_OPACITY)):
+            for layer, colour, opacity in (
+                ("outline", palette.OUTLINE, 0.0),
+                ("mask", palette.MASK, palette.MASK_OPACITY),
+            ):
                 fill = QColor(colour)
                 fill.setAlphaF(opacity)
                 painter.setPen(QPen(QColor(colour), 1.5))
@@ -63,7 +68,10 @@ class PictureView(QWidget):
         painter.setPen(QPen(QColor(palette.BOX), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(box)
-        width, height = painter.fontMetrics().horizontalAdvance(caption) + 10, painter.fontMetrics().height() + 2
+        width, height = (
+            painter.fontMetrics().horizontalAdvance(caption) + 10,
+            painter.fontMetrics().height() + 2,
+        )
         tag = QRectF(max(0, min(box.left() - 1, self.width() - width)), max(0, box.top() - height), width, height)
         painter.fillRect(tag, QColor(palette.BOX))
         painter.setPen(QColor("black"))

@@ -26,7 +26,9 @@ class StationWindow(QWidget):
         self.counts, self.recent = CountsPanel(), RecentParts()
         self.banner, self.state = plain_label(style="banner"), plain_label(style="state")
         self.simulated = plain_label(self.tr("SIMULATED PARTS"), "simulated")
-        self.layers = dict(zip(LAYERS, map(QCheckBox, (self.tr("Outline"), self.tr("Mask"), self.tr("Boxes"))), strict=True))
+        self.layers = dict(
+            zip(LAYERS, map(QCheckBox, (self.tr("Outline"), self.tr("Mask"), self.tr("Boxes"))), strict=True)
+        )
         self._lay_out()
 
         self.link = StationLink(home, runtime)
@@ -82,13 +84,17 @@ class StationWindow(QWidget):
             self.recent.clear()
             self.verdict.show_record(None)
         if status.run is None:
-            self.picture.show_message(self.tr("Loading the recipe…") if status.state is State.LOADING else self.tr("Stopped"))
+            self.picture.show_message(
+                self.tr("Loading the recipe…") if status.state is State.LOADING else self.tr("Stopped")
+            )
         self._show_status(status)
         self.recent.add(update.rows)
         if update.preview is not None:
             self.picture.show_part(update.preview, update.pixels)
             self.verdict.show_record(update.preview.record)
             self.counts.show_record(update.preview.record)
+        if status.fault:  # a PASS left on the screen would say that parts are still being judged
+            self.verdict.show_record(None)
         self.link.acknowledge()
 
     def _show_status(self, status: Status) -> None:
@@ -98,5 +104,9 @@ class StationWindow(QWidget):
         self.banner.setText(status.fault or status.notice)
         self.banner.setVisible(bool(self.banner.text()))
         self.simulated.setVisible(status.simulated)
-        states = {State.IDLE: self.tr("Stopped"), State.LOADING: self.tr("Loading"), State.RUNNING: self.tr("Running")}
+        states = {
+            State.IDLE: self.tr("Stopped"),
+            State.LOADING: self.tr("Loading"),
+            State.RUNNING: self.tr("Running"),
+        }
         self.state.setText("  ·  ".join(filter(None, (states[status.state], status.recipe, status.runtime))))

@@ -43,7 +43,9 @@ class Order:
 def checkpoint_path(home: Home, order: Order, model: str, identity: object) -> Path:
     """A run is resumed only by the same command on the same pictures. Other runs of this model are dropped."""
     facts = (identity, order.minutes, order.steps, order.preset, order.seed)
-    path = home.checkpoints / order.recipe / model / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}.safetensors"
+    path = (
+        home.checkpoints / order.recipe / model / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}.safetensors"
+    )
     for other in path.parent.glob("*"):
         if order.fresh or other != path:
             other.unlink()
@@ -51,7 +53,9 @@ def checkpoint_path(home: Home, order: Order, model: str, identity: object) -> P
 
 
 @contextmanager
-def training_job(order: Order, checkpoint: Path, finishing_seconds: float, reporter: Reporter, doing: str) -> Iterator[Job]:
+def training_job(
+    order: Order, checkpoint: Path, finishing_seconds: float, reporter: Reporter, doing: str
+) -> Iterator[Job]:
     """`finishing_seconds` are kept back for what follows the training, but never more than half the time."""
     deadline = None
     if order.minutes is not None:

@@ -1,27 +1,39 @@
 """Reading a folder of good parts: where the part is, which pictures are usable, and which are held out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from acquisition.images import read_image
+from acquisition.images import read_image, write_image
 from app.errors import StationError
 from app.jobs.common import Reporter
+from app.recipes.library import Version
 from app.recipes.limits import plainly_odd
 from inference.body.finder import BodyFinder, conform, whole_frame
-from inference.body.settings import FrameSettings, View
-from inference.body.teaching import NO_PART_REMEDY, describe_frames, survey
-from inference.body.views import Crop, upright_crop
+from inference.body.settings import BodySettings, FrameSettings, Region, View
+from inference.body.teaching import NO_PART_REMEDY, describe_frames, spread_sample, survey, teach_body
+from inference.body.views import Crop, plan_upright_view, upright_crop
 from inference.datasets.samples import fingerprint
 from inference.errors import name_files
 
 LEAST_PICTURES = 10
-_HELD_OUT_SHARE = 0.2
-_LEAST_HELD_OUT = 4
+MOST_PICTURES = 2000
+FOLDS = 5
+HELD_OUT_FOLD = 0  # from Var-MNDR, which is too slow to teach once for each fold
 _NEAR_DUPLICATE = 0.15  # of the usual difference between two parts
+
+
+@dataclass(frozen=True)
+class PartOptions:
+    background: Path | None = None
+    whole_frame: bool = False
+    region: Region | None = None
+    pixels_per_mm: float | None = None
+    resolution: int = 256
+    keep_odd: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,9 +41,83 @@ class GoodPart:
     path: Path
     crop: Crop
     measurements: dict[str, float]
+    fold: int = 0
 
 
-def survey_pictures(paths: Sequence[Path], reporter: Reporter) -> tuple[FrameSettings, dict[str, Path]]:
+@dataclass
+class GoodParts:
+    frame: FrameSettings
+    finder: BodyFinder | None
+    view: View
+    fingerprints: list[str]
+    detector_from: Version | None  # the version whose defect detector still fits
+    parts: list[GoodPart]
+    left_out: list[tuple[GoodPart, str]] = field(default_factory=list)
+
+    @property
+    def body(self) -> BodySettings | None:
+        return self.finder.settings if self.finder else None
+
+    def leave_out(self, odd: Sequence[GoodPart], cause: str) -> None:
+        self.left_out += ((part, cause) for part in odd)
+        paths = {part.path for part in odd}
+        self.parts = [part for part in self.parts if part.path not in paths]
+
+
+def read_good_parts(
+    paths: Sequence[Path], options: PartOptions, base: Version | None, seed: int, reporter: Reporter
+) -> GoodParts:
+    if len(paths) > MOST_PICTURES:
+        reporter.say(f"Using {MOST_PICTURES} of the {len(paths)} pictures, evenly spread.")
+    frame, pictures = _survey(spread_sample(paths, MOST_PICTURES), reporter)
+    paths = list(pictures.values())
+    finder, detector_fits = _choose_body(options, paths, frame, base)
+    if base and base.recipe.models.detector and not detector_fits:
+        reporter.say(f"The defect detector of {base} does not fit these pictures and is left out: train it again.")
+    view = plan_upright_view(frame, finder.settings if finder else None, options.resolution)
+    parts = _crop(paths, frame, finder, view, reporter)
+    good = GoodParts(frame, finder, view, sorted(pictures), base if detector_fits else None, parts)
+    odd = plainly_odd([part.measurements for part in parts])
+    if len(odd) == len(parts):
+        raise StationError(f"there are several parts in {name_files(paths)}: show one at a time, or give a --region")
+    for place, cause in () if options.keep_odd else odd.items():
+        good.leave_out([parts[place]], cause.replace("_", " "))
+    _require_enough([part.path for part in good.parts])
+    groups = group_near_duplicates([part.crop for part in good.parts])
+    for turn, group in enumerate(np.random.default_rng(seed).permutation(len(groups))):
+        for place in groups[group]:
+            good.parts[place] = replace(good.parts[place], fold=turn % FOLDS)
+    return good
+
+
+def set_aside(good: GoodParts, folder: Path, reporter: Reporter) -> None:
+    """Show the pictures that were left out, as the models would have seen them."""
+    for old in folder.glob("*.png"):
+        old.unlink()
+    for number, (part, _) in enumerate(good.left_out, start=1):
+        write_image(folder / f"{number}-{part.path.stem}.png", part.crop.pixels)
+    if good.left_out:
+        named = ", ".join(f"{part.path.name} ({cause})" for part, cause in good.left_out)
+        reporter.say(f"Left out as plainly unlike the rest: {named}. See {folder}; if they are good, give --keep-odd.")
+
+
+def group_near_duplicates(crops: Sequence[Crop]) -> list[list[int]]:
+    """Frames of one and the same part. Split between teaching and limits, they would make the limits too tight."""
+    small = np.stack([cv2.resize(crop.pixels, (32, 32), interpolation=cv2.INTER_AREA).ravel() for crop in crops])
+    looks = small.astype(np.float32) - small.mean(axis=0, dtype=np.float32)
+    lengths = (looks**2).sum(axis=1)
+    distances = np.sqrt((lengths[:, None] + lengths - 2 * looks @ looks.T).clip(0))
+    np.fill_diagonal(distances, 0)
+    leaders = (distances <= _NEAR_DUPLICATE * np.median(distances)).argmax(axis=1)
+    groups: dict[int, list[int]] = {}
+    for place in range(len(crops)):
+        leaders[place] = leaders[leaders[place]]
+        groups.setdefault(int(leaders[place]), []).append(place)
+    # If light alone tells the pictures apart, they chain into a few groups that say nothing.
+    return list(groups.values()) if len(groups) >= LEAST_PICTURES else [[place] for place in range(len(crops))]
+
+
+def _survey(paths: Sequence[Path], reporter: Reporter) -> tuple[FrameSettings, dict[str, Path]]:
     """What kind of frames they are, and the distinct pictures by fingerprint."""
     kinds, distinct = {}, {}
     for path in reporter.each(paths, "Reading"):
@@ -44,8 +130,38 @@ def survey_pictures(paths: Sequence[Path], reporter: Reporter) -> tuple[FrameSet
     return describe_frames(kinds, one_size=True), distinct
 
 
-def crop_parts(
-    paths: Sequence[Path], frame: FrameSettings, finder: BodyFinder | None, view: View, reporter: Reporter, *, keep_odd: bool
+def _choose_body(
+    options: PartOptions, paths: list[Path], frame: FrameSettings, base: Version | None
+) -> tuple[BodyFinder | None, bool]:
+    """How to find the part, and whether the recipe's defect detector still fits.
+
+    A detector that follows the part knows it in one pose, so the outline it was trained with is kept if it can be.
+    """
+    old = base.recipe.models if base else None
+    same_frames = old is not None and old.frame.size == frame.size and old.frame.kind in (frame.kind, "mixed")
+    detector = old.detector if old and same_frames else None
+    same_search = not (options.whole_frame or options.background or options.region)
+    if base and old and old.body and detector and detector.view.follows_part and same_search:
+        finder = BodyFinder.load(old.body, base.folder)
+        shape = {name: base.recipe.rules.ranges.get(name, (0, np.inf)) for name in ("area", "width", "height")}
+        bodies = [finder.find(conform(read_image(path), frame)) for path in spread_sample(paths, 10)]
+        fitting = [
+            body and all(low <= body.measurements[name] <= high for name, (low, high) in shape.items())
+            for body in bodies
+        ]
+        if sum(map(bool, fitting)) >= 8:
+            finder.settings = replace(old.body, pixels_per_mm=options.pixels_per_mm or old.body.pixels_per_mm)
+            return finder, True
+    taught = (
+        None
+        if options.whole_frame
+        else teach_body(paths, frame, options.background, options.region, options.pixels_per_mm)
+    )
+    return taught, detector is not None and not detector.view.follows_part
+
+
+def _crop(
+    paths: Sequence[Path], frame: FrameSettings, finder: BodyFinder | None, view: View, reporter: Reporter
 ) -> list[GoodPart]:
     parts, missing = [], []
     for path in reporter.each(paths, "Finding the parts"):
@@ -59,39 +175,7 @@ def crop_parts(
         raise StationError(f"no part was found in {name_files(missing)}: {NO_PART_REMEDY}")
     if missing:
         reporter.say(f"Left out, because no part was found in them: {name_files(missing, 20)}.")
-    odd = plainly_odd([part.measurements for part in parts])
-    if len(odd) == len(parts):
-        raise StationError(f"there are several parts in {name_files(paths)}: show one at a time, or use --whole-frame")
-    if odd and not keep_odd:
-        named = ", ".join(f"{parts[place].path.name} ({name.replace('_', ' ')})" for place, name in odd.items())
-        reporter.say(f"Left out, because they are plainly unlike the rest: {named}. If they are good, give --keep-odd.")
-        parts = [part for place, part in enumerate(parts) if place not in odd]
-    _require_enough([part.path for part in parts])
     return parts
-
-
-def group_near_duplicates(crops: Sequence[Crop]) -> list[list[int]]:
-    """Frames of one part that has not moved. Split between teaching and limits, they would make the limits too tight."""
-    small = np.stack([cv2.resize(crop.pixels, (32, 32), interpolation=cv2.INTER_AREA).ravel() for crop in crops])
-    looks = small.astype(np.float32) - small.mean(axis=0, dtype=np.float32)
-    lengths = (looks**2).sum(axis=1)
-    distances = np.sqrt((lengths[:, None] + lengths - 2 * looks @ looks.T).clip(0))
-    leaders = (distances <= _NEAR_DUPLICATE * np.median(distances)).argmax(axis=1)
-    groups: dict[int, list[int]] = {}
-    for place in range(len(crops)):
-        leaders[place] = leaders[leaders[place]]
-        groups.setdefault(int(leaders[place]), []).append(place)
-    # If light alone tells the pictures apart, they chain into a few groups that say nothing.
-    return list(groups.values()) if len(groups) >= LEAST_PICTURES else [[place] for place in range(len(crops))]
-
-
-def hold_out(crops: Sequence[Crop], seed: int) -> tuple[list[Crop], list[Crop]]:
-    """The crops to learn from, and those to set limits on."""
-    groups = group_near_duplicates(crops)
-    order = np.random.default_rng(seed).permutation(len(groups))
-    count = max(_LEAST_HELD_OUT, round(_HELD_OUT_SHARE * len(groups)))
-    learning, held = ([crops[place] for group in side for place in groups[group]] for side in (order[count:], order[:count]))
-    return learning, held
 
 
 def _require_enough(paths: Sequence[Path]) -> None:

@@ -1,126 +1,143 @@
 """`varispect teach`: from good parts to a new version of a recipe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-import cv2
+import numpy as np
 
-from acquisition.images import Image, as_bgr, list_images, read_image
+from acquisition.images import list_images, read_image, write_image
 from app.home import Home
+from app.jobs.anomaly_lessons import Classroom, teach_memory, teach_var_mndr
 from app.jobs.common import Order, Reporter, activate_unless_running, checkpoint_path, training_job
-from app.jobs.good_parts import crop_parts, hold_out, survey_pictures
-from app.recipes.library import Library, Version, carry_over, note_learned
+from app.jobs.good_parts import GoodPart, GoodParts, PartOptions, read_good_parts, set_aside
+from app.jobs.setting_limits import describe_limits, tighten_for_defects
+from app.recipes.library import DEMO_FOLDER, Library, Version, carry_over, note_learned
 from app.recipes.limits import anomaly_limits, measurement_ranges
 from app.recipes.recipe import Recipe, Rules
-from inference.anomaly.scoring import calibrate, load_var_mndr
-from inference.anomaly.settings import PAPER_SCHEDULE, QUICK_SCHEDULE, AnomalySettings, VarMndrSettings
-from inference.anomaly.var_mndr.training import train_var_mndr
-from inference.body.finder import BodyFinder, conform
-from inference.body.settings import FrameSettings
-from inference.body.teaching import spread_sample, teach_body
-from inference.body.views import plan_upright_view
+from inference.anomaly import settings as anomaly
+from inference.anomaly.scoring import Regions, fuse
+from inference.datasets.samples import fingerprint
 from inference.detection.settings import WEIGHTS_FILE as DETECTOR_FILE
 from inference.runtime.engine import Runtime
 from inference.settings import ModelSettings
 
-MOST_PICTURES = 2000
-_MOST_TEXTURES = 1000
+UPRIGHT_FILE = "upright.png"
 
 
 @dataclass(frozen=True, kw_only=True)
 class TeachOrder(Order):
     good: Path
-    background: Path | None = None
-    whole_frame: bool = False
-    size: Literal["compact", "full"] = "compact"
-    kan: bool = True
-    resolution: int = 256
+    parts: PartOptions = PartOptions()  # noqa: RUF009 - it is frozen
+    models: Literal["var-mndr", "memory", "both"] = "both"
+    var_mndr: anomaly.VarMndrSettings = anomaly.VarMndrSettings()  # noqa: RUF009
+    zones: tuple[anomaly.Zone, ...] = ()
     textures: Path | None = None
+    backbone: Path | None = None
+    defective: Path | None = None
     false_reject_rate: float = 0.02
-    keep_odd: bool = False
 
 
 def teach(home: Home, order: TeachOrder, runtime: Runtime, reporter: Reporter) -> Version:
     library = Library(home)
-    found = list_images(order.good)
-    if len(found) > MOST_PICTURES:
-        reporter.say(f"Using {MOST_PICTURES} of the {len(found)} pictures, evenly spread.")
+    pictures = list_images(order.good)
+    defective = list_images(order.defective) if order.defective else []
     with library.changing(order.recipe), library.draft(order.recipe) as draft:
-        frame, pictures = survey_pictures(spread_sample(found, MOST_PICTURES), reporter)
-        paths = list(pictures.values())
-        base = library.base(order.recipe)
-        finder, keep_detector = _choose_body(order, paths, frame, base)
-        if base and base.recipe.models.detector and not keep_detector:
-            reporter.say(f"The defect detector of {base} does not fit these pictures and is left out: train it again.")
-        body = finder.settings if finder else None
-        view = plan_upright_view(frame, body, order.resolution)
-        parts = crop_parts(paths, frame, finder, view, reporter, keep_odd=order.keep_odd)
-        learning, held = hold_out([part.crop for part in parts], order.seed)
+        good = read_good_parts(pictures, order.parts, library.base(order.recipe), order.seed, reporter)
+        room = Classroom(draft, Regions(order.zones, good.view.size), runtime, reporter)
+        author = _Author(home, order, good, room, defective)
+        memory = None
+        if order.models != "var-mndr":
+            # The demo recipe ships the pretrained backbone, so that teaching needs no network.
+            backbone = order.backbone or DEMO_FOLDER / anomaly.MEMORY_FILE
+            memory = teach_memory(room, good.parts, backbone, keep_odd=order.parts.keep_odd)
+            good.leave_out(memory.odd, "appearance")
+        set_aside(good, home.left_out / order.recipe, reporter)
 
-        settings = VarMndrSettings(order.size, order.kan)
-        schedule = PAPER_SCHEDULE if order.preset == "paper" else QUICK_SCHEDULE
-        identity = (sorted(pictures), len(parts), body, view, settings, order.textures)
+        if memory and (order.models == "memory" or library.active_number(order.recipe) is None):
+            # A recipe that is already in use is not swapped for half of its successor.
+            quick = anomaly.AnomalySettings(good.view, memory=memory.settings, zones=order.zones)
+            version = author.publish(quick, [memory.scores], steps=0)
+            if order.models == "memory":
+                return version
+
+        schedule = anomaly.PAPER_SCHEDULE if order.preset == "paper" else anomaly.QUICK_SCHEDULE
+        identity = (good.fingerprints, len(good.parts), good.body, good.view, order.var_mndr, order.textures)
         checkpoint = checkpoint_path(home, order, "var-mndr", identity)
-        finishing = (6 + 0.02 * len(held)) * (1 if order.size == "compact" else 8)
-        with training_job(order, checkpoint, finishing, reporter, "Teaching Var-MNDR") as job:
-            steps = train_var_mndr(learning, settings, schedule, job, draft, _read_textures(order.textures))
-
-        model = load_var_mndr(settings, view.size, draft, runtime)
-        calibration, scores = calibrate((model.read(crop, exact=True), crop) for crop in reporter.each(held, "Setting limits"))
-        limits = anomaly_limits(scores, order.false_reject_rate)
-        rules = Rules(anomaly=limits, ranges=measurement_ranges([part.measurements for part in parts]))
-        models = ModelSettings(frame, body, AnomalySettings(view, replace(settings, calibration=calibration)))
-        recipe = Recipe(rules=rules, models=models, lessons={"anomaly": order.lesson(len(learning), len(held), steps)})
-        if base and keep_detector:
-            recipe = _with_detector_of(base, recipe, draft)
-        if finder:
-            finder.save(draft)
-        note_learned(draft, "anomaly", pictures)
-        version = library.publish(order.recipe, draft, recipe)
-        checkpoint.unlink()
-        reporter.say(
-            f"Learned from {len(learning)} parts in {steps} steps. Limits from {len(held)} others: "
-            f"review at {limits.review:.1f}, reject at {limits.reject:.1f}."
+        finishing = (4 + 0.003 * len(good.parts)) * (1 if order.var_mndr.size == "compact" else 8) + 0.03 * len(
+            defective
         )
-        activate_unless_running(home, version, reporter)
+        with training_job(order, checkpoint, finishing, reporter, "Teaching Var-MNDR") as job:
+            lesson = teach_var_mndr(room, good.parts, order.var_mndr, schedule, job, order.textures)
+        reporter.say(f"Var-MNDR learned from {len(good.parts) - len(lesson.scores)} parts in {lesson.steps} steps.")
+        settings = anomaly.AnomalySettings(good.view, lesson.settings, memory.settings if memory else None, order.zones)
+        version = author.publish(settings, [lesson.scores, *([memory.scores] if memory else [])], lesson.steps)
+        checkpoint.unlink()
     return version
 
 
-def _choose_body(
-    order: TeachOrder, paths: list[Path], frame: FrameSettings, base: Version | None
-) -> tuple[BodyFinder | None, bool]:
-    """How to find the part, and whether the recipe's defect detector still fits.
+@dataclass(frozen=True)
+class _Author:
+    """Turns the weights taught so far into a version."""
 
-    A detector that follows the part knows it in one pose, so the outline it was trained with is kept if it can be.
-    """
-    old = base.recipe.models if base else None
-    same_frames = old is not None and old.frame.size == frame.size and old.frame.kind in (frame.kind, "mixed")
-    detector = old.detector if old and same_frames else None
-    if base and old and old.body and detector and detector.view.follows_part and not (order.whole_frame or order.background):
-        finder = BodyFinder.load(old.body, base.folder)
-        bodies = [finder.find(conform(read_image(path), frame)) for path in spread_sample(paths, 10)]
-        ranges = base.recipe.rules.ranges
-        shape = ("area", "width", "height", "outline_deviation")
-        fitting = [
-            body and all(low <= body.measurements[name] <= high for name, (low, high) in ranges.items() if name in shape)
-            for body in bodies
-        ]
-        if sum(map(bool, fitting)) >= 8:
-            return finder, True
-    taught = None if order.whole_frame else teach_body(paths, frame, order.background)
-    return taught, detector is not None and not detector.view.follows_part
+    home: Home
+    order: TeachOrder
+    good: GoodParts
+    room: Classroom
+    defective: Sequence[Path]
+
+    def publish(
+        self, settings: anomaly.AnomalySettings, model_scores: Sequence[dict[Path, float]], steps: int
+    ) -> Version:
+        order, good, library = self.order, self.good, Library(self.home)
+        held = [path for path in model_scores[0] if all(path in scores for scores in model_scores)]
+        scores = fuse([np.array([scores[path] for path in held]) for scores in model_scores])
+        limits = anomaly_limits(scores, order.false_reject_rate)
+        recipe = Recipe(
+            rules=Rules(anomaly=limits, ranges=measurement_ranges([part.measurements for part in good.parts])),
+            models=ModelSettings(good.frame, good.body, settings),
+            lessons={"anomaly": order.lesson(len(good.parts), len(held), steps)},
+        )
+        with library.draft(order.recipe) as draft:
+            carry_over(self.room.draft, draft)
+            if good.finder:
+                good.finder.save(draft)
+            write_image(draft / UPRIGHT_FILE, _mean_picture(good.parts))
+            if self.defective:
+                so_far = Version(order.recipe, 0, draft, recipe)
+                limits = tighten_for_defects(
+                    so_far, limits, scores, self.defective, self.room.runtime, self.room.reporter
+                )
+                recipe = recipe.model_copy(update={"rules": recipe.rules.model_copy(update={"anomaly": limits})})
+            if good.detector_from:
+                recipe = _with_detector_of(good.detector_from, recipe, draft)
+            note_learned(
+                draft,
+                "anomaly",
+                [*good.fingerprints, *(fingerprint(read_image(path)) for path in self.defective)],
+            )
+            version = library.publish(order.recipe, draft, recipe)
+        self.room.reporter.say(describe_limits(limits, scores))
+        activate_unless_running(self.home, version, self.room.reporter)
+        return version
+
+
+def _mean_picture(parts: Sequence[GoodPart]) -> np.ndarray:
+    total = sum((part.crop.pixels for part in parts), np.zeros(parts[0].crop.pixels.shape, np.uint32))
+    return (total // len(parts)).astype(np.uint8)
 
 
 def _with_detector_of(base: Version, recipe: Recipe, draft: Path) -> Recipe:
-    carry_over(base, draft, [DETECTOR_FILE, "detector.learned"])
+    carry_over(base.folder, draft, [DETECTOR_FILE, "detector.learned"])
+    # A rule's least size is in the recipe's unit of length, which this teaching may have changed.
+    change = base.recipe.models.pixels_per_unit() / recipe.models.pixels_per_unit()
+    defects = {
+        label: rule.model_copy(update={"least_size": rule.least_size * change})
+        for label, rule in base.recipe.rules.defects.items()
+    }
     return Recipe(
-        rules=recipe.rules.model_copy(update={"defects": base.recipe.rules.defects}),
+        rules=recipe.rules.model_copy(update={"defects": defects}),
         models=replace(recipe.models, detector=base.recipe.models.detector),
         lessons=base.recipe.lessons | recipe.lessons,
     )
-
-
-def _read_textures(folder: Path | None) -> list[Image]:
-    paths = spread_sample(list_images(folder), _MOST_TEXTURES) if folder else []
-    return [cv2.resize(as_bgr(read_image(path)), (256, 256), interpolation=cv2.INTER_AREA) for path in paths]

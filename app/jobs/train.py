@@ -50,12 +50,18 @@ def train(home: Home, order: TrainOrder, runtime: Runtime, reporter: Reporter) -
     dataset = read_dataset(order.dataset, order.good)
     _report_classes(dataset, order.dataset, reporter)
     start = _starting_point(library, order.start_from)
-    with library.changing(order.recipe), library.draft(order.recipe) as draft, tempfile.TemporaryFile(dir=home.root) as spool:
+    with (
+        library.changing(order.recipe),
+        library.draft(order.recipe) as draft,
+        tempfile.TemporaryFile(dir=home.root) as spool,
+    ):
         base = library.base(order.recipe)
         # Without an anomaly model, nothing of the old version is left to stay true to.
         base = base if base and base.recipe.models.anomaly else None
         finder = BodyFinder.load(body, base.folder) if base and (body := base.recipe.models.body) else None
-        frame, bodies, fingerprints = _locate(dataset.train, base and base.recipe.models.frame, finder, reporter)
+        frame, bodies, fingerprints = _locate(
+            dataset.train, base.recipe.models.frame if base else None, finder, reporter
+        )
         view = plan_window_view(frame, bodies.values(), order.most_side)
         if view.scale < 1:
             reporter.say(f"Pictures are reduced to {view.scale:.0%}. Raise --most-side to keep finer defects.")
@@ -73,14 +79,17 @@ def train(home: Home, order: TrainOrder, runtime: Runtime, reporter: Reporter) -
             steps = train_detector(examples, settings, schedule, augmentation, job, draft, start)
 
         if base:
-            carry_over(base, draft, {path.name for path in base.folder.iterdir()} - {detection.WEIGHTS_FILE})
+            carry_over(base.folder, draft)
         note_learned(draft, "detector", fingerprints)
-        rules = base.recipe.rules if base else Rules(ranges=measurement_ranges([b.measurements for b in bodies.values()]))
+        rules = (
+            base.recipe.rules if base else Rules(ranges=measurement_ranges([b.measurements for b in bodies.values()]))
+        )
         defect_rules = {name: rules.defects.get(name, DefectRule()) for name in dataset.classes}
         recipe = Recipe(
             rules=rules.model_copy(update={"defects": defect_rules}),
             models=replace(base.recipe.models if base else ModelSettings(frame), detector=settings),
-            lessons=(base.recipe.lessons if base else {}) | {"detector": order.lesson(len(examples), len(dataset.val), steps)},
+            lessons=(base.recipe.lessons if base else {})
+            | {"detector": order.lesson(len(examples), len(dataset.val), steps)},
         )
         reporter.say(f"Learned from {len(examples)} pictures in {steps} steps.")
         _validate(Version(order.recipe, 0, draft, recipe), validated, dataset.classes, runtime, reporter)
@@ -96,7 +105,9 @@ def _report_classes(dataset: Dataset, path: Path, reporter: Reporter) -> None:
         raise StationError(f"{path} has no labelled defects to train on: put YOLO labels in labels/, beside images/")
     counts = dict(zip(dataset.classes, np.bincount(classes, minlength=len(dataset.classes)), strict=True))
     good = sum(not sample.defective for sample in dataset.train)
-    reporter.say(f"Boxes to learn: {', '.join(f'{name} {count}' for name, count in counts.items())}. Good parts: {good}.")
+    reporter.say(
+        f"Boxes to learn: {', '.join(f'{name} {count}' for name, count in counts.items())}. Good parts: {good}."
+    )
     if rare := [f"{name} ({count})" for name, count in counts.items() if count < _RARE]:
         reporter.say(f"Rare classes, which the detector will often miss: {', '.join(rare)}.")
 
@@ -131,7 +142,12 @@ def _locate(
 
 
 def _cut_examples(
-    samples: Sequence[Sample], frame: FrameSettings, bodies: dict[Path, Body], view: View, spool: IO[bytes], reporter: Reporter
+    samples: Sequence[Sample],
+    frame: FrameSettings,
+    bodies: dict[Path, Body],
+    view: View,
+    spool: IO[bytes],
+    reporter: Reporter,
 ) -> list[Example]:
     """Decoded once, into a mapped file: the system keeps as much of it in memory as it has room for."""
     colours = () if frame.kind == "monochrome" else (3,)
@@ -160,13 +176,15 @@ def _cut_examples(
     return examples
 
 
-def _validate(version: Version, samples: Sequence[Sample], classes: Sequence[str], runtime: Runtime, reporter: Reporter) -> None:
+def _validate(
+    version: Version, samples: Sequence[Sample], classes: Sequence[str], runtime: Runtime, reporter: Reporter
+) -> None:
     """This also converts the network for the runtime and checks it, before the version exists."""
-    figures = evaluate_samples(version, samples, classes, runtime, reporter)
+    figures = evaluate_samples(version, samples, classes, runtime, reporter).figures()
     if figures["map50"] is None:
         reporter.say("No labelled defects were left over to validate on: run `varispect evaluate` on other pictures.")
     else:
         reporter.say(
-            f"On {figures['pictures']} validation pictures: mAP50 {figures['map50']:.1%}, recall {figures['recall']:.1%}; "
-            f"{figures['defective_passed']} of {figures['defective']} defective parts passed."
+            f"On {figures['pictures']} held-out pictures: mAP50 {figures['map50']:.1%}, recall "
+            f"{figures['recall']:.1%}; {figures['defective_passed']} of {figures['defective']} defective parts passed."
         )

@@ -24,7 +24,7 @@ def change_rules(library: Library, name: str, assignments: Sequence[str]) -> Ver
                     table[last] = tomllib.loads(f"value = {text}")["value"]
         recipe = Recipe.from_data(data, "the change is refused")
         with library.draft(name) as draft:
-            carry_over(base, draft, [path.name for path in base.folder.iterdir()])
+            carry_over(base.folder, draft)
             return library.publish(name, draft, recipe)
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from resources import RESOURCES
 
 DEMO = "demo"
 SHIPPED_VERSION = 0  # the demo recipe that every home has without a copy
-_DEMO_FOLDER = RESOURCES / "demo"
+DEMO_FOLDER = RESOURCES / "demo"
 _NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w(?:[\w. +-]{0,62}[\w+-])?", re.IGNORECASE)
 
 
@@ -51,7 +51,7 @@ class Library:
 
     def numbers(self, name: str) -> list[int]:
         own = [path.parent.name for path in self._folder(name).glob(f"*/{RECIPE_FILE}")]
-        shipped = [SHIPPED_VERSION] if name == DEMO and (_DEMO_FOLDER / RECIPE_FILE).exists() else []
+        shipped = [SHIPPED_VERSION] if name == DEMO and (DEMO_FOLDER / RECIPE_FILE).exists() else []
         return shipped + sorted(int(number) for number in own if number.isdecimal())
 
     def active_number(self, name: str) -> int | None:
@@ -74,7 +74,7 @@ class Library:
         if number is None or number not in numbers:
             state = f"no version {wanted}" if wanted else "no active version"
             raise StationError(f"recipe '{name}' has {state}: `varispect recipes` lists its versions")
-        folder = _DEMO_FOLDER if (name, number) == (DEMO, SHIPPED_VERSION) else self._folder(name) / str(number)
+        folder = DEMO_FOLDER if (name, number) == (DEMO, SHIPPED_VERSION) else self._folder(name) / str(number)
         return Version(name, number, folder, Recipe.read(folder))
 
     def base(self, name: str) -> Version | None:
@@ -135,10 +135,11 @@ class Library:
         return self._root / name
 
 
-def carry_over(base: Version, draft: Path, names: Iterable[str]) -> None:
-    for name in names:
-        if (base.folder / name).exists():
-            shutil.copyfile(base.folder / name, draft / name)
+def carry_over(source: Path, draft: Path, only: Container[str] | None = None) -> None:
+    """Copy the files that the draft has no newer form of."""
+    for path in source.iterdir():
+        if path.is_file() and (only is None or path.name in only) and not (draft / path.name).exists():
+            shutil.copyfile(path, draft / path.name)
 
 
 def _flush(path: Path) -> None:

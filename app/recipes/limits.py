@@ -19,8 +19,8 @@ _LOOK_FACTORS = {"brightness": 1.3, "contrast": 1.4, "sharpness": 1.5}
 def anomaly_limits(good_scores: Array, false_reject_rate: float) -> Limits:
     """`review` fails that share of good parts, and `reject` a tenth as many.
 
-    A sample too small to show so rare a score is extended by a normal curve, widened for the doubt
-    in its own mean and spread.
+    A sample too small to show so rare a score is extended by a normal curve, widened for the doubt in
+    its own mean and spread, or by an exponential tail on its top quarter, whichever reaches further.
     """
     count = len(good_scores)
 
@@ -30,7 +30,10 @@ def anomaly_limits(good_scores: Array, false_reject_rate: float) -> Limits:
             return float(np.sort(good_scores)[rank - 1])
         z = NormalDist().inv_cdf(1 - rate)
         student = z + (z**3 + z) / (4 * (count - 1))
-        return float(good_scores.mean() + student * math.sqrt(1 + 1 / count) * good_scores.std(ddof=1))
+        normal = good_scores.mean() + student * math.sqrt(1 + 1 / count) * good_scores.std(ddof=1)
+        foot = np.quantile(good_scores, 0.75)
+        tail = foot + (good_scores[good_scores >= foot] - foot).mean() * math.log(0.25 / rate)
+        return float(max(normal, tail))
 
     review = limit(false_reject_rate)
     return Limits(review=round(review, 3), reject=round(max(limit(false_reject_rate / 10), review + 0.5), 3))
@@ -51,7 +54,7 @@ def measurement_ranges(measured: Sequence[Mapping[str, float]]) -> dict[str, tup
             low, high = low - margin, high + margin
         elif name == "edge_contact":
             low = 0
-        ranges[name] = (round(float(low), 1), round(float(high), 1))
+        ranges[name] = (round(float(low), 2), round(float(high), 2))
     return ranges
 
 
@@ -70,5 +73,5 @@ def plainly_odd(measured: Sequence[Mapping[str, float]]) -> dict[int, str]:
         place: name
         for place, part in enumerate(measured)
         for name, (low, high) in reversed(ranges.items())
-        if not low - 0.05 <= part[name] <= high + 0.05
+        if not low - 0.005 <= part[name] <= high + 0.005
     }

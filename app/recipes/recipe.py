@@ -46,7 +46,7 @@ class Limits(_Strict):
 class DefectRule(Limits):
     review: Confidence = 0.15
     reject: Confidence = 0.25
-    least_size: float = Field(0, ge=0)  # of the box's longer side, in pixels of the frame
+    least_size: float = Field(default=0, ge=0)  # of the box's longer side, in mm if there is a scale, else in pixels
     bin: BadBin = "reject"
 
 

@@ -49,7 +49,13 @@ class Station:
         camera = open_camera(order.camera, loop=order.loop)
         judge = Judge(version, self._runtime)
         run = self._store.begin_run(storable(absolute_spec(order.camera)), order.recipe, judge.runtime_label)
-        self.update(state=State.RUNNING, run=run, recipe=str(version), runtime=judge.runtime_label, simulated=camera.simulated)
+        self.update(
+            state=State.RUNNING,
+            run=run,
+            recipe=str(version),
+            runtime=judge.runtime_label,
+            simulated=camera.simulated,
+        )
         context = {
             "run": run,
             "lot": storable(order.lot),
@@ -117,6 +123,8 @@ def open_station(home: Home, runtime: Runtime) -> Iterator[Station]:
     try:
         lock = FileLock(home.station_lock).acquire(timeout=0.5)
     except Timeout:
-        raise StationError(f"a station is already running in {home.root}: stop it or close its window, or use another --home") from None
+        raise StationError(
+            f"a station is already running in {home.root}: stop it or close its window, or use another --home"
+        ) from None
     with lock, closing(Store(home.database)) as store:
         yield Station(home, store, runtime)

@@ -22,8 +22,8 @@ class RunOrder(Message):
     recipe: str
     lot: str = ""
     operator: str = ""
-    count: int | None = Field(None, gt=0)
-    rate: float | None = Field(None, gt=0)  # parts a second
+    count: int | None = Field(default=None, gt=0)
+    rate: float | None = Field(default=None, gt=0)  # parts a second
     loop: bool = False
 
 

@@ -47,7 +47,10 @@ class _Session:
         elif request.command == "start" and request.order and self._station.status.state is State.IDLE:
             self._start(request.order)
         status = self._station.status
-        return Reply(status=status, preview=None if request.preview_after is None else self._preview(request.preview_after))
+        return Reply(
+            status=status,
+            preview=None if request.preview_after is None else self._preview(request.preview_after),
+        )
 
     def _preview(self, after: int) -> Preview | None:
         latest = self._station.latest
@@ -83,7 +86,7 @@ def serving(home: Home, station: Station, start: Callable[[RunOrder], None] = la
 
     with Listener(backlog=8) as listener:
         home.station_address.unlink(missing_ok=True)
-        with open(home.station_address, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:  # noqa: PTH123
+        with open(home.station_address, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.write(Address(endpoint=str(listener.address), key=key).model_dump_json())
         threading.Thread(target=accept, args=(listener,), name="accept", daemon=True).start()
         try:

@@ -20,7 +20,9 @@ def write_csv(rows: Iterable[Row], path: Path) -> int:
         writer.writerow(_COLUMNS)
         for row in map(printable, rows):
             row["reasons"] = "; ".join(row["reasons"])
-            row["defects"] = "; ".join(f"{one['label']} {one['confidence']:.2f} {one['box_xyxy']}" for one in row["defects"])
+            row["defects"] = "; ".join(
+                f"{one['label']} {one['confidence']:.2f} {one['box_xyxy']}" for one in row["defects"]
+            )
             writer.writerow(_as_plain(row[name]) for name in _COLUMNS)
             count += 1
     return count

@@ -34,6 +34,7 @@ inspections = Table(
     Column("reasons", JSON, nullable=False),
     Column("bin", Text, nullable=False),
     Column("anomaly_score", Float),
+    Column("model_scores", JSON, nullable=False),
     Column("defects", JSON, nullable=False),
     Column("measurements", JSON, nullable=False),
     Column("timings_ms", JSON, nullable=False),

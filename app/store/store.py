@@ -95,7 +95,9 @@ class Store:
             with self._engine.begin() as connection:
                 yield connection
         except DBAPIError as error:
-            raise StationError(f"the log {self._path} cannot be used ({error.orig}): check the disk and the file") from error
+            raise StationError(
+                f"the log {self._path} cannot be used ({error.orig}): check the disk and the file"
+            ) from error
 
     def _migrate(self, connection: Connection) -> None:
         from alembic import command, config, util

@@ -1,7 +1,7 @@
 """From a frame to the part in it: outline, pose and measurements."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,10 +12,11 @@ from safetensors.numpy import load_file, save_file
 from acquisition.images import Image, as_bgr
 from inference.body import segment
 from inference.body.pose import Pose, Template
-from inference.body.settings import BODY_FILE, BodySettings, FrameSettings
+from inference.body.settings import BODY_FILE, BodySettings, FrameSettings, Region
 from inference.errors import InferenceError
-from inference.geometry import Affine, Array, centre_of, map_points, resizing, size_of
+from inference.geometry import Array, centre_of, map_points, resizing, size_of
 
+SELDOM_COVERED = 12  # of 255: a pixel that fewer good parts cover is not the part's
 _DEBRIS = 0.1  # of the taught area: anything smaller is not a part
 _MEASURING_SIDE = 256
 
@@ -27,6 +28,7 @@ class Body:
     pose: Pose
     outline: Array | None
     measurements: dict[str, float]
+    region: Region | None = None
 
 
 def conform(pixels: Image, taught: FrameSettings) -> Image:
@@ -66,43 +68,49 @@ class BodyFinder:
     def find(self, frame: Image) -> Body | None:
         """None if no part is in view."""
         settings = self.settings
-        to_frame = resizing(settings.search_size, size_of(frame))
-        zoom = _zoom(to_frame)
-        small = segment.reduce(frame, settings.search_size)
+        searched = segment.within(frame, settings.region)
+        to_frame = resizing(settings.search_size, size_of(searched))
+        to_frame[:, 2] += settings.region[:2] if settings.region else 0
+        zoom = self.zoom(frame)
+        small = segment.reduce(searched, settings.search_size)
         found = segment.outlines(segment.difference(small, self.background), settings.threshold)
         parts = [outline for outline in found if cv2.contourArea(outline) * zoom**2 > _DEBRIS * settings.area]
         if not parts:
             return None
         outline = parts[0]
+        if settings.region:  # neighbours may reach into it
+            parts[1:] = [other for other in parts[1:] if not segment.edges_touched(other, settings.search_size)]
         mask = segment.filled(outline, settings.search_size)
-        pose = self.template.find_pose(outline, mask, small, settings.symmetry, settings.turn)
-        width, height = np.ptp(map_points(outline, pose.upright()), axis=0) * zoom
+        if settings.either_side:
+            pose = self.template.find_side(outline, mask, small, settings.symmetry)
+        else:
+            pose = self.template.find_pose(outline, mask, small, settings.symmetry, settings.turn)
+        unit = zoom / (settings.pixels_per_mm or 1)
+        width, height = np.ptp(map_points(outline, pose.upright()), axis=0) * unit
         measurements = {
             "parts": len(parts),
-            "edge_contact": segment.touches_edge(outline, settings.search_size),
-            "area": cv2.contourArea(outline) * zoom**2,
+            "edge_contact": segment.edges_touched(outline, settings.search_size),
+            "area": cv2.contourArea(outline) * unit**2,
             "width": width,
             "height": height,
-            "perimeter": cv2.arcLength(cv2.approxPolyDP(outline, 1, True), True) * zoom,
-            "outline_deviation": abs(self.template.deviations(outline, pose)).max() * zoom,
+            "perimeter": cv2.arcLength(cv2.approxPolyDP(outline, 1, True), True) * unit,
+            "outline_deviation": abs(self.template.deviations(outline, pose)).max() * unit,
             **_measure_look(small, mask),
         }
         x, y = map_points(np.array(pose.centre), to_frame)
         values = {name: float(value) for name, value in measurements.items()}
-        return Body(Pose((x, y), pose.angle), map_points(outline, to_frame), values)
+        return Body(replace(pose, centre=(x, y)), map_points(outline, to_frame), values, settings.region)
 
     @cached_property
     def taught_outline(self) -> Array:
         """Round everywhere that good parts reach, about the upright part's centre, in search pixels."""
-        return segment.outlines(self.template.cover, 12)[0] - np.array(self.template.centre)
+        outline: Array = segment.outlines(self.template.cover, SELDOM_COVERED)[0] - np.array(self.template.centre)
+        return outline
 
     def zoom(self, frame: Image) -> float:
         """Frame pixels per search pixel."""
-        return _zoom(resizing(self.settings.search_size, size_of(frame)))
-
-
-def _zoom(affine: Affine) -> float:
-    return math.sqrt(affine[0, 0] * affine[1, 1])
+        searched = segment.within(frame, self.settings.region)
+        return math.sqrt(math.prod(size_of(searched)) / math.prod(self.settings.search_size))
 
 
 def _measure_look(picture: Image, mask: Image | None) -> dict[str, float]:

@@ -24,9 +24,13 @@ _SYMMETRY_TOLERANCE = 0.07  # of the part's radius
 class Pose:
     centre: Point
     angle: float  # radians by which the part is turned from upright
+    mirrored: bool = False
 
     def upright(self, target: Point = (0, 0), scale: float = 1) -> Affine:
-        return similarity(self.centre, target, -self.angle, scale)
+        affine = similarity(self.centre, (0, 0), -self.angle, scale)
+        affine[0] *= -1 if self.mirrored else 1
+        affine[:, 2] += target
+        return affine
 
 
 def centroid(outline: Array) -> Point:
@@ -64,6 +68,16 @@ class Template:
         centre = centroid(outline)
         angle = self._rough_angle(mask, picture, centre, symmetry) if turn else 0.0
         return self._refine(outline, Pose(centre, angle), may_turn=symmetry != ROUND)
+
+    def find_side(self, outline: Array, mask: Image, picture: Image, symmetry: int) -> Pose:
+        """As `find_pose`, but mirrored if the outline plainly fits better so."""
+        face_up = self.find_pose(outline, mask, picture, symmetry)
+        right = mask.shape[1] - 1
+        flipped = (outline * (-1, 1) + (right, 0)).astype(np.int32)
+        seen = self.find_pose(flipped, cv2.flip(mask, 1), cv2.flip(picture, 1), symmetry)
+        face_down = Pose((right - seen.centre[0], seen.centre[1]), -seen.angle, mirrored=True)
+        up, down = (abs(self.deviations(outline, pose)).mean() for pose in (face_up, face_down))
+        return face_down if up > 2 * down + 0.5 else face_up
 
     def deviations(self, outline: Array, pose: Pose) -> Array:
         """How far outside the taught outline each point lies."""

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from acquisition.images import Image
+from inference.body.settings import Region
 from inference.geometry import Array, Size, size_of
 
 # The paper subtracts hue. Chroma is hue's Cartesian form: it does not wrap round and it fades out on
@@ -14,6 +15,10 @@ _LUMA_AND_CHROMA = np.array([[0.5, 0.75, 0.75]], np.float32)
 _BRIDGE = np.ones((3, 3), np.uint8)
 _MOST_GAIN = 1.5
 LEAST_THRESHOLD = 6
+
+
+def within(frame: Image, region: Region | None) -> Image:
+    return frame if region is None else frame[region[1] : region[3], region[0] : region[2]]
 
 
 def reduce(frame: Image, size: Size) -> Image:
@@ -39,8 +44,8 @@ def filled(outline: Array, size: Size) -> Image:
     return cv2.fillPoly(np.zeros(size[::-1], np.uint8), [outline], 255)
 
 
-def touches_edge(outline: Array, size: Size) -> bool:
-    return bool(outline.min() <= 0 or (outline.max(axis=0) >= np.subtract(size, 1)).any())
+def edges_touched(outline: Array, size: Size) -> int:
+    return int((outline.min(axis=0) <= 0).sum() + (outline.max(axis=0) >= np.subtract(size, 1)).sum())
 
 
 def estimate_background(pictures: Sequence[Image]) -> Image:
@@ -52,9 +57,9 @@ def estimate_background(pictures: Sequence[Image]) -> Image:
     size = size_of(median)
     cover = np.zeros_like(unlike)
     for threshold in (max(otsu, LEAST_THRESHOLD), max(otsu / 3, LEAST_THRESHOLD)):
-        # What reaches the edge of the frame is a rail or a fixture, and stays.
+        # Leads may reach one edge of the frame. What reaches more is a rail or a fixture, and stays.
         for outline in outlines(unlike, threshold):
-            if not touches_edge(outline, size):
+            if edges_touched(outline, size) <= 1:
                 cv2.fillPoly(cover, [outline], 255)
     reach = max(size) // 16 | 1
     cover = cv2.dilate(cover, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach)))
@@ -72,7 +77,7 @@ def choose_threshold(differences: Sequence[Image]) -> float:
             for outline in outlines(unlike, threshold)[:1]:
                 # The hull of a piece of the part is smaller, however sharp its edge.
                 sharpness = np.minimum(slope[outline[:, 1], outline[:, 0]] / (strength / 4 + 1), 1).mean()
-                if not touches_edge(outline, size_of(unlike)) or cv2.contourArea(outline) < 0.9 * unlike.size:
+                if cv2.contourArea(outline) < 0.9 * unlike.size:
                     merit[place] += sharpness**2 * cv2.arcLength(cv2.convexHull(outline), True)
     return float(np.median(thresholds[merit >= 0.97 * merit.max()]))
 
@@ -93,4 +98,5 @@ def _smooth_surface(picture: Image) -> Image:
         error = abs(values - surface).max(axis=1)
         agree = error <= 3 * np.median(error[rim]) + 2
         surface = terms @ np.linalg.lstsq(terms[agree], values[agree], rcond=None)[0]
-    return np.clip(surface, 0, 255).round().astype(np.uint8).reshape(picture.shape)
+    picture_of_surface: Image = np.clip(surface, 0, 255).round().astype(np.uint8).reshape(picture.shape)
+    return picture_of_surface

@@ -12,9 +12,9 @@ import numpy as np
 
 from acquisition.images import Image, read_image
 from inference.body import segment
-from inference.body.finder import BodyFinder, conform
+from inference.body.finder import SELDOM_COVERED, BodyFinder, conform
 from inference.body.pose import Pose, Template, centroid
-from inference.body.settings import ROUND, BodySettings, FrameSettings
+from inference.body.settings import ROUND, BodySettings, FrameSettings, Region
 from inference.errors import InferenceError, name_files
 from inference.geometry import Array, Size, centre_of, size_of
 
@@ -54,13 +54,25 @@ def describe_frames(pictures: Mapping[Path, tuple[Size, bool]], *, one_size: boo
     return FrameSettings((max(w for w, _ in sizes), max(h for _, h in sizes)), kind, len(sizes) > 1)
 
 
-def teach_body(paths: Sequence[Path], frame: FrameSettings, background_path: Path | None) -> BodyFinder:
+def teach_body(
+    paths: Sequence[Path],
+    frame: FrameSettings,
+    background_path: Path | None = None,
+    region: Region | None = None,
+    pixels_per_mm: float | None = None,
+) -> BodyFinder:
     sample = spread_sample(paths, _SAMPLE)
-    largest = _scaled(frame.size, _MOST_SEARCH_SIDE / max(frame.size))
+    x1, y1, x2, y2 = region or (0, 0, *frame.size)
+    if not (0 <= x1 <= x2 - 16 and 0 <= y1 <= y2 - 16 and x2 <= frame.size[0] and y2 <= frame.size[1]):
+        raise InferenceError(
+            f"the region must lie in the {frame.size[0]}×{frame.size[1]} frame and be 16 pixels a side or more"
+        )
+    searched = (x2 - x1, y2 - y1)
+    largest = _scaled(searched, _MOST_SEARCH_SIDE / max(searched))
 
     def load(path: Path) -> Image:
         try:
-            return segment.reduce(conform(read_image(path), frame), largest)
+            return segment.reduce(segment.within(conform(read_image(path), frame), region), largest)
         except InferenceError as error:
             raise InferenceError(f"{path}: {error}") from error
 
@@ -73,9 +85,9 @@ def teach_body(paths: Sequence[Path], frame: FrameSettings, background_path: Pat
     size = _scaled(largest, _PART_SIDE / length * size[0] / largest[0])
     background, threshold, sightings = _segment_all(pictures, given, size, sample)
 
-    template, symmetry, turn = _average_part(sightings)
-    zoom = frame.size[0] / size[0]
-    left, top, width, height = cv2.boundingRect(cv2.compare(template.cover, 12, cv2.CMP_GT))
+    template, symmetry, turn, either_side = _average_part(sightings)
+    zoom = searched[0] / size[0]
+    left, top, width, height = cv2.boundingRect((template.cover > SELDOM_COVERED).astype(np.uint8))
     corners = (np.array([left, top, left + width, top + height]) - 0.5 - template.centre[0]) * zoom
     blue, green, red = (int(value) for value in np.median(background, axis=(0, 1)))
     settings = BodySettings(
@@ -86,6 +98,9 @@ def teach_body(paths: Sequence[Path], frame: FrameSettings, background_path: Pat
         turn=turn,
         extent=tuple(corners.round(1).tolist()),
         background_bgr=(blue, green, red),
+        either_side=either_side,
+        region=region,
+        pixels_per_mm=pixels_per_mm,
     )
     return BodyFinder(settings, background, template)
 
@@ -115,22 +130,26 @@ def _segment_all(
     return background, threshold, sightings
 
 
-def _average_part(sightings: Sequence[_Sighting]) -> tuple[Template, int, bool]:
-    """Align every part with a typical one, then with their mean. Returns it, its symmetry and `turn`."""
+def _average_part(sightings: Sequence[_Sighting]) -> tuple[Template, int, bool, bool]:
+    """Align every part with a typical one, then with their mean. Returns it, its symmetry, `turn` and `either_side`."""
     seed = sorted(sightings, key=lambda seen: cv2.contourArea(seen.outline))[len(sightings) // 2]
     centre = centroid(seed.outline)
     side = 2 * math.ceil(1.15 * np.linalg.norm(seed.outline - centre, axis=1).max()) + 8
     template, _ = _mean_of([seed], [Pose(centre, _ellipse_tilt(seed.outline))], side)
-    for _ in range(2):
+    either_side = True
+    for _ in range(3):
         symmetry = template.symmetry()
-        poses = [template.find_pose(seen.outline, seen.mask, seen.picture, symmetry) for seen in sightings]
+        find = template.find_side if either_side else template.find_pose
+        poses = [find(seen.outline, seen.mask, seen.picture, symmetry) for seen in sightings]
+        # A stray mirrored part is a mistake in the folder, not a way in which parts may lie.
+        either_side = 0.1 < sum(pose.mirrored for pose in poses) / len(poses) < 0.9
         template, spread = _mean_of(sightings, poses, side)
     if symmetry == ROUND:
         unturned, unturned_spread = _mean_of(sightings, [Pose(pose.centre, 0) for pose in poses], side)
         # The best of many turns always fits a little better; only a pattern on the part fits much better.
         if spread > 0.7 * unturned_spread:
-            return unturned, ROUND, False
-    return template, symmetry, True
+            return unturned, ROUND, False, False
+    return template, symmetry, True, either_side
 
 
 def _ellipse_tilt(outline: Array) -> float:

@@ -12,8 +12,9 @@ import numpy as np
 
 from acquisition.images import Image
 from inference.body.finder import Body, BodyFinder
+from inference.body.segment import within
 from inference.body.settings import BodySettings, FrameSettings, View
-from inference.geometry import Affine, Array, centre_of, map_points, round_up, similarity, warp
+from inference.geometry import Affine, Array, centre_of, map_points, round_up, similarity, then, warp
 
 STRIDE = 32  # both networks halve a picture five times
 PADDING_BGR = (114, 114, 114)
@@ -89,7 +90,9 @@ def window(frame: Image, body: Body, view: View) -> tuple[Image, Affine] | None:
                 return None
         from_frame = similarity(middle, centre_of(view.size), -angle, view.scale)
         from_frame[:, 2] = from_frame[:, 2].round()
-    return warp(frame, from_frame, view.size, PADDING_BGR), from_frame
+    # A neighbour's defect, outside the region, is not this part's.
+    from_region = then(similarity((0, 0), body.region[:2]), from_frame) if body.region else from_frame
+    return warp(within(frame, body.region), from_region, view.size, PADDING_BGR), from_frame
 
 
 def _quarter_turned(body: Body, outline: Array) -> tuple[float, Array, Array]:

@@ -43,4 +43,5 @@ def boxes_of_mask(mask: Array) -> Array:
     count, groups = cv2.connectedComponents(cv2.dilate(mask.astype(np.uint8), np.ones((reach, reach), np.uint8)))
     boxes = np.array([cv2.boundingRect((mask & (groups == group)).astype(np.uint8)) for group in range(1, count)])
     boxes = boxes.reshape(-1, 4)
-    return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / np.tile(size_of(mask), 2)
+    shares: Array = np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / np.tile(size_of(mask), 2)
+    return shares

@@ -21,7 +21,8 @@ class Sample:
     defective: bool = False
 
     def boxes_xyxy(self, size: Size) -> Array:
-        return self.boxes * np.tile(size, 2)
+        boxes: Array = self.boxes * np.tile(size, 2)
+        return boxes
 
 
 @dataclass(frozen=True)

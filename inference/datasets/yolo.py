@@ -37,7 +37,7 @@ def read_yolo(root: Path, description: Path | None = None) -> Dataset:
         label = companion(image, "labels", ".txt") or listing(image.parent).get(f"{image.stem}.txt".casefold())
         boxes, indices = read_labels(label, len(classes))
         mask = companion(image, "masks", ".png")
-        return Sample(image, boxes, indices, mask, len(boxes) > 0 or (mask is not None and read_mask(mask).any()))
+        return Sample(image, boxes, indices, mask, len(boxes) > 0 or (mask is not None and bool(read_mask(mask).any())))
 
     folders = {split: _split_folder(root, split, fields) for split in _SPLIT_NAMES}
     if folders["train"] is None and folders["val"] is None and folders["test"] is None:

@@ -9,7 +9,7 @@ from inference.layers import ConvNorm
 
 class Residual(nn.Sequential):
     def forward(self, x: Tensor) -> Tensor:
-        change: Tensor = super().forward(x)
+        change: Tensor = super().forward(x)  # type: ignore[no-untyped-call]
         return x + change
 
 

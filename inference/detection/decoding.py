@@ -72,10 +72,16 @@ def decode(output: Array, settings: DetectorSettings, least_confidence: float) -
     return Detections(np.hstack([corners, corners + spans])[best], confidences[best], classes[best], anchors[best])
 
 
-def defects_in_frame(found: Detections, settings: DetectorSettings, from_frame: Affine, size: Size) -> dict[int, Defect]:
+def defects_in_frame(
+    found: Detections, settings: DetectorSettings, from_frame: Affine, size: Size
+) -> dict[int, Defect]:
     """By their place in `found`. A box that lies wholly in the padding round the frame is none."""
     boxes = clip_boxes(map_boxes(found.boxes_xyxy, invert(from_frame)), size)
     return {
-        place: Defect(settings.classes[found.classes[place]], float(found.confidences[place]), tuple(boxes[place].round(1).tolist()))
+        place: Defect(
+            settings.classes[found.classes[place]],
+            float(found.confidences[place]),
+            tuple(boxes[place].round(1).tolist()),
+        )
         for place in np.flatnonzero(box_areas(boxes) > 0).tolist()
     }

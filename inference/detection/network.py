@@ -57,7 +57,11 @@ class DaerYolo(nn.Module):
     def __init__(self, settings: DetectorSettings) -> None:
         super().__init__()
         self.to_8 = nn.Sequential(
-            ConvNorm(3, 16, 3, 2), ConvNorm(16, 32, 3, 2), c3k2(32, 64, 16), ConvNorm(64, 64, 3, 2), c3k2(64, 128, 32)
+            ConvNorm(3, 16, 3, 2),
+            ConvNorm(16, 32, 3, 2),
+            c3k2(32, 64, 16),
+            ConvNorm(64, 64, 3, 2),
+            c3k2(64, 128, 32),
         )
         self.to_16 = nn.Sequential(ConvNorm(128, 128, 3, 2), c3k2(128, 128, 64, deep=True))
         self.to_32 = nn.Sequential(
@@ -78,7 +82,10 @@ class DaerYolo(nn.Module):
     def predict(self, levels: list[Tensor]) -> tuple[Tensor, Tensor]:
         """For every anchor, the logits of each side's bins (4 × BINS) and of each class."""
         sides, classes = (
-            torch.cat([head(x).permute(0, 2, 3, 1).flatten(1, 2) for head, x in zip(heads, levels, strict=True)], dim=1)
+            torch.cat(
+                [head(x).permute(0, 2, 3, 1).flatten(1, 2) for head, x in zip(heads, levels, strict=True)],
+                dim=1,
+            )
             for heads in (self.box_heads, self.class_heads)
         )
         return sides.unflatten(2, (4, BINS)), classes

@@ -32,6 +32,13 @@ QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.05, batch=1
 QUICK_AUGMENTATION = Augmentation(tiles=True, mosaic=0.25, closing=0.2, scale=0.15, degrees=5, light=0.2)
 
 PAPER_SCHEDULE = Schedule(
-    "sgd", learning_rate=0.01, weight_decay=5e-4, batch=16, epochs=400, warm_up=3 / 400, decay=1, average_weights=True
+    "sgd",
+    learning_rate=0.01,
+    weight_decay=5e-4,
+    batch=16,
+    epochs=400,
+    warm_up=3 / 400,
+    decay=1,
+    average_weights=True,
 )
 PAPER_AUGMENTATION = Augmentation(tiles=False, mosaic=1, closing=10 / 400, scale=0.5, degrees=15, light=0.4)

@@ -12,7 +12,17 @@ from acquisition.images import Image, as_bgr
 from inference.body.settings import View
 from inference.body.views import PADDING_BGR, STRIDE
 from inference.detection.settings import Augmentation
-from inference.geometry import Array, Size, box_areas, centre_of, clip_boxes, map_boxes, round_up, similarity, size_of
+from inference.geometry import (
+    Array,
+    Size,
+    box_areas,
+    centre_of,
+    clip_boxes,
+    map_boxes,
+    round_up,
+    similarity,
+    size_of,
+)
 
 _ON_A_DEFECT = 0.8  # share of tiles; the rest lie anywhere, good parts included
 _LEAST_VISIBLE = 0.3  # of a box's area, for it to stay a label
@@ -44,7 +54,10 @@ class TileSampler:
             width, height = np.clip(filled, STRIDE, side).astype(int).tolist()
             self._tile = (width, height)
             # Attention pools over the whole picture, so the run closes on pictures more like the real ones.
-            self._closing_tile = (min(view.size[0], 5 * side // 2 // STRIDE * STRIDE), min(view.size[1], 5 * side // 2 // STRIDE * STRIDE))
+            self._closing_tile = (
+                min(view.size[0], 5 * side // 2 // STRIDE * STRIDE),
+                min(view.size[1], 5 * side // 2 // STRIDE * STRIDE),
+            )
 
     def batch(self, rng: Generator, done: float) -> tuple[Image, Array]:
         """Pictures, and a row of picture, class, x1, y1, x2, y2 for each box."""
@@ -75,7 +88,7 @@ class TileSampler:
             slack = abs(half - (box[2:] - box[:2]) / 2)
             middle = (box[:2] + box[2:]) / 2 + rng.uniform(-1, 1, 2) * slack
         else:
-            example = self._examples[rng.integers(len(self._examples))]
+            example = self._examples[int(rng.integers(len(self._examples)))]
             middle = rng.uniform(0, size_of(example.pixels))
         # Stay on the picture, but for a little play so that a defect does not always meet the same anchors.
         picture_middle = np.array(centre_of(size_of(example.pixels)))

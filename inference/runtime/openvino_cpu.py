@@ -32,7 +32,11 @@ def compile_openvino(network: Network, cache: Path) -> Compiled:
 
     def runner(precision: str) -> Runner:
         # Pinning would put the threads of every process on the same cores.
-        options = {"INFERENCE_PRECISION_HINT": precision, "PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+        options = {
+            "INFERENCE_PRECISION_HINT": precision,
+            "PERFORMANCE_HINT": "LATENCY",
+            "ENABLE_CPU_PINNING": False,
+        }
         request = core.compile_model(model, "CPU", options).create_infer_request()
         pixels = request.get_input_tensor().data
 

@@ -27,7 +27,7 @@ def training_device() -> torch.device:
 
 def _gains_by_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
@@ -47,8 +47,7 @@ def fit(network: nn.Module, batch_loss: BatchLoss, schedule: Schedule, job: Job,
 
     parameters = list(network.parameters())
     current, averaged = (
-        [value for value in module.state_dict().values() if value.is_floating_point()]
-        for module in (network, average)
+        [value for value in module.state_dict().values() if value.is_floating_point()] for module in (network, average)
     )
     started = saved = time.monotonic()
     resumed_at, smooth_loss = state.done, math.nan

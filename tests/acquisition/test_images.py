@@ -30,7 +30,16 @@ def test_a_cut_off_file_is_never_half_a_picture(tmp_path, suffix, share):
 
 
 def test_listing_is_natural_and_passes_over_litter(tmp_path):
-    for name in ["p10.png", "P2.JPG", "p1.bmp", "._p1.png", "Thumbs.db", ".git/a.png", "sub/p1.png", "__MACOSX/p.png"]:
+    for name in [
+        "p10.png",
+        "P2.JPG",
+        "p1.bmp",
+        "._p1.png",
+        "Thumbs.db",
+        ".git/a.png",
+        "sub/p1.png",
+        "__MACOSX/p.png",
+    ]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     found = [path.relative_to(tmp_path).as_posix() for path in list_images(tmp_path)]

@@ -34,9 +34,7 @@ def examples(settings, label, count):
 
 
 def test_settings_load_without_numpy_or_opencv():
-    code = (
-        "import sys, acquisition.simulator.settings; sys.exit('numpy' in sys.modules or 'cv2' in sys.modules)"
-    )
+    code = "import sys, acquisition.simulator.settings; sys.exit('numpy' in sys.modules or 'cv2' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
 
 

@@ -10,7 +10,7 @@ from acquisition.images import as_bgr, write_image
 from acquisition.simulator.scene import render_background
 from acquisition.simulator.settings import SimulatorSettings
 from inference.body.finder import conform
-from inference.body.settings import ROUND, FrameSettings
+from inference.body.settings import ROUND, FrameSettings, View
 from inference.body.teaching import teach_body
 from inference.body.views import plan_upright_view, plan_window_view, upright_crop, window
 from inference.errors import InferenceError
@@ -27,7 +27,17 @@ def taught(folder, pictures, background=None):
 def drawn(shape):
     """A red part on grey, with a white spot off its centre."""
     picture = np.full((480, 640, 3), 170, np.uint8)
-    cv2.ellipse(picture, (320, 240), (150, 50) if shape == "long" else (100, 100), 0, 0, 360, (30, 30, 190), -1, cv2.LINE_AA)
+    cv2.ellipse(
+        picture,
+        (320, 240),
+        (150, 50) if shape == "long" else (100, 100),
+        0,
+        0,
+        360,
+        (30, 30, 190),
+        -1,
+        cv2.LINE_AA,
+    )
     if shape != "plain":
         cv2.circle(picture, (370, 240), 22, (255, 255, 255), -1, cv2.LINE_AA)
     return picture
@@ -40,7 +50,9 @@ def finder(tmp_path_factory):
 
 @pytest.mark.parametrize("given_background", [False, True])
 @pytest.mark.parametrize(
-    "line", [{}, {"monochrome": True}, {"part": "yellow-5"}, {"part": "blue-7", "presentation": "tilted"}], ids=str
+    "line",
+    [{}, {"monochrome": True}, {"part": "yellow-5"}, {"part": "blue-7", "presentation": "tilted"}],
+    ids=str,
 )
 def test_the_outline_is_the_parts(tmp_path, line, given_background):
     background = tmp_path / "empty.png" if given_background else None
@@ -79,7 +91,9 @@ def test_a_symmetric_part_is_turned_by_its_look(tmp_path, shape, symmetry):
 
 def test_a_plain_round_part_is_not_turned(tmp_path):
     rng = np.random.default_rng(0)
-    noisy = [cv2.add(moved(drawn("plain"), shift=(x, 0))[0], rng.integers(0, 9, (480, 640, 3), np.uint8)) for x in range(12)]
+    noisy = [
+        cv2.add(moved(drawn("plain"), shift=(x, 0))[0], rng.integers(0, 9, (480, 640, 3), np.uint8)) for x in range(12)
+    ]
     assert not taught(tmp_path, noisy).settings.turn
 
 
@@ -124,3 +138,41 @@ def test_another_size_or_kind_of_frame_is_named():
         conform(np.zeros((240, 320, 3), np.uint8), colour)
     with pytest.raises(InferenceError, match="monochrome"):
         conform(np.zeros((480, 640), np.uint8), colour)
+
+
+def test_a_handed_part_may_lie_either_side_up_only_if_taught_so(tmp_path):
+    shape = np.full((480, 640, 3), 170, np.uint8)
+    cv2.fillPoly(
+        shape,
+        [np.array([[250, 140], [310, 140], [310, 280], [390, 280], [390, 340], [250, 340]])],
+        (30, 30, 190),
+    )
+    other_side = cv2.flip(shape, 1)
+    one = taught(tmp_path / "one", [moved(shape, angle)[0] for angle in range(16)])
+    either = taught(tmp_path / "either", [moved((shape, other_side)[n % 2], n)[0] for n in range(16)])
+    assert (one.settings.either_side, either.settings.either_side) == (False, True)
+    assert one.find(other_side).measurements["outline_deviation"] > 20
+    view = plan_upright_view(FRAME, either.settings, 256)
+    first, second = (upright_crop(side, either.find(side), either, view).pixels for side in (shape, other_side))
+    assert cv2.absdiff(first, second).mean() < 2
+
+
+def test_a_region_finds_one_part_among_its_neighbours_on_tape(tmp_path):
+    def tape(x):
+        picture = np.full((480, 640, 3), 170, np.uint8)
+        picture[400:] = 60
+        for centre in (x - 170, x, x + 170):
+            cv2.circle(picture, (centre, 200), 60, (190, 60, 30), -1)
+            cv2.line(picture, (centre, 200), (centre, 420), (60, 60, 60), 9)
+        return picture
+
+    region = (190, 100, 450, 380)
+    finder = teach_body(
+        write_pictures(tmp_path, [tape(x) for x in range(314, 326)]), FRAME, None, region, pixels_per_mm=10
+    )
+    body = finder.find(tape(330))
+    assert body.measurements["parts"] == 1
+    assert body.pose.centre[0] == pytest.approx(330, abs=1)
+    assert body.measurements["width"] == pytest.approx(12, abs=0.4)
+    shown, _ = window(tape(330), body, View((640, 480), 1, True))
+    assert np.count_nonzero(shown[..., 0] == 190) < 1.3 * math.pi * 60**2

@@ -25,11 +25,31 @@ LABEL = "1 0.5 0.5 0.2 0.4\n"
 @pytest.mark.parametrize(
     "files",
     [
-        {"data.yaml": "names: [a, b]\ntrain: images/train", "images/train/x.png": None, "labels/train/x.txt": LABEL},
-        {"data.yaml": "\ufeff# 缺陷\r\nnames: {1: b, 0: a}\r\n", "train/images/x.png": None, "train/labels/x.txt": LABEL},
-        {"D.YML": "names: [a, b]\ntrain: C:\\set\\train\\images", "train/images/x.JPG": None, "train/labels/X.TXT": LABEL},
-        {"data.yaml": "names: [a, b]\ntrain: ../train/images", "train/images/x.png": None, "train/labels/x.txt": LABEL},
-        {"classes.txt": "a\r\nb\r\n\r\n", "x.png": None, "x.txt": "\ufeff\r\n1\t0.5\t0.5\t0.2\t0.4 \r\n" + LABEL},
+        {
+            "data.yaml": "names: [a, b]\ntrain: images/train",
+            "images/train/x.png": None,
+            "labels/train/x.txt": LABEL,
+        },
+        {
+            "data.yaml": "\ufeff# 缺陷\r\nnames: {1: b, 0: a}\r\n",
+            "train/images/x.png": None,
+            "train/labels/x.txt": LABEL,
+        },
+        {
+            "D.YML": "names: [a, b]\ntrain: C:\\set\\train\\images",
+            "train/images/x.JPG": None,
+            "train/labels/X.TXT": LABEL,
+        },
+        {
+            "data.yaml": "names: [a, b]\ntrain: ../train/images",
+            "train/images/x.png": None,
+            "train/labels/x.txt": LABEL,
+        },
+        {
+            "classes.txt": "a\r\nb\r\n\r\n",
+            "x.png": None,
+            "x.txt": "\ufeff\r\n1\t0.5\t0.5\t0.2\t0.4 \r\n" + LABEL,
+        },
         {"classes.txt": "a\nb", "Images/x.png": None, "Labels/x.txt": "1 .4 .3 .6 .3 .5 .7"},
     ],
 )

@@ -22,9 +22,9 @@ from inference.detection.settings import (
 )
 from inference.detection.tiles import Example, TileSampler
 from inference.detection.training import StartingPoint, take_over, train_detector
+from inference.findings import Defect
 from inference.layers import fold_batch_norms, save_weights
 from inference.metrics import BoxScores
-from inference.findings import Defect
 from inference.runtime.reference import plain_runner
 from inference.training.settings import Job
 
@@ -33,7 +33,12 @@ SMALL = DetectorSettings(View((64, 64), 1, False), ("dark", "light"))
 
 @pytest.mark.parametrize(
     ("iema", "eucb", "parameters", "gflops"),
-    [(False, False, 2.58e6, 6.3), (True, False, 2.93e6, 6.9), (False, True, 2.67e6, 6.8), (True, True, 3.02e6, 7.4)],
+    [
+        (False, False, 2.58e6, 6.3),
+        (True, False, 2.93e6, 6.9),
+        (False, True, 2.67e6, 6.8),
+        (True, True, 3.02e6, 7.4),
+    ],
 )
 def test_the_four_variants_match_the_papers_table_2(iema, eucb, parameters, gflops):
     network = fold_batch_norms(DaerYolo(replace(SMALL, classes=tuple("abcdefgh"), iema=iema, eucb=eucb)))

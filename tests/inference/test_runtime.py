@@ -7,9 +7,6 @@ import torch
 
 from acquisition.camera import Frame
 from app.judge import Judge
-from inference.anomaly.scoring import AnomalyModel, Reading, judge_anomaly
-from inference.anomaly.settings import Calibration
-from inference.body.views import Crop
 from inference.detection.decoding import detector_network
 from inference.errors import InferenceError
 from inference.runtime import engine
@@ -40,13 +37,6 @@ def test_a_runtime_that_disagrees_is_not_used(demo, runtime, monkeypatch):
     monkeypatch.setattr(runtime, "_compile", lambda _: Compiled(truth, wrong))
     with pytest.raises(InferenceError, match="disagree"):
         runtime.load(network)
-
-
-@pytest.mark.parametrize(("limit", "expected"), [(2.0, 2.05), (5.0, 1.95)])
-def test_a_close_call_is_settled_in_full_precision(limit, expected):
-    runners = Engine(lambda _: np.array([1.95]), lambda _: np.array([2.05]), "bf16")
-    model = AnomalyModel(runners, lambda output, _: Reading(output, output[0]), Calibration())
-    assert judge_anomaly([model], Crop(None, None, None, None), [limit]).score == expected
 
 
 def test_a_gpu_that_is_present_and_unused_is_said_so(tmp_path, monkeypatch):

@@ -5,7 +5,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inference.anomaly.scoring import Reading, calibrate
+from inference.anomaly.models import VAR_MNDR
+from inference.anomaly.scoring import Regions, calibrate
 from inference.anomaly.settings import VarMndrSettings
 from inference.anomaly.var_mndr.loss import reconstruction_loss
 from inference.anomaly.var_mndr.network import GaussianBases, VarMndr
@@ -63,6 +64,6 @@ def test_reconstruction_loss_is_half_ssim_and_half_mse():
 def test_the_mask_threshold_is_three_sigma_over_the_judged_pixels():
     heats = np.random.default_rng(0).random((3, 96, 128))
     crop = Crop(PICTURE, None, BODY, BODY)
-    calibration, _ = calibrate((Reading(heat, heat.max()), crop) for heat in heats)
+    calibration, _ = calibrate([(heat, crop) for heat in heats], VAR_MNDR, Regions((), (128, 96)))
     judged = heats[:, BODY > 0]
     assert calibration.mask_threshold == pytest.approx(judged.mean() + 3 * judged.std())

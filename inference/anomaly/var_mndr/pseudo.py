@@ -27,7 +27,8 @@ def perlin_noise(rng: Generator, side: int, periods: tuple[int, int]) -> Array:
             corner = np.ix_(row.astype(int) + down, column.astype(int) + across)
             dy, dx = (y - down)[:, None], (x - across)[None]
             noise += _fade(1 - abs(dy)) * _fade(1 - abs(dx)) * (gradient_y[corner] * dy + gradient_x[corner] * dx)
-    return (noise * np.sqrt(2)).astype(np.float32)
+    scaled: Array = (noise * np.sqrt(2)).astype(np.float32)
+    return scaled
 
 
 def _fade(t: Array) -> Array:
@@ -55,7 +56,7 @@ class PseudoAnomalies:
             rng.choice(3, p=[0.3, 0.45, 0.25])
         ]
         side = min(round(_log_uniform(rng, least, most)), *picture.shape[:2])
-        x, y = _point_on(rng, body_mask)
+        x, y = point_on(rng, body_mask)
         left = int(np.clip(x - side // 2, 0, picture.shape[1] - side))
         top = int(np.clip(y - side // 2, 0, picture.shape[0] - side))
         place = np.s_[top : top + side, left : left + side]
@@ -87,7 +88,8 @@ class PseudoAnomalies:
     def _blobs(self, rng: Generator, side: int) -> Array:
         """Perlin noise over a random threshold: anything from scattered pits to large stains."""
         noise = self._noise(rng, side, _log_uniform(rng, 2.5, side / 2.5))
-        return (noise - _radius(side) ** 4 > rng.uniform(0, 0.45)).astype(np.float32)
+        spot: Array = (noise - _radius(side) ** 4 > rng.uniform(0, 0.45)).astype(np.float32)
+        return spot
 
     def _patch(self, rng: Generator, side: int) -> Array:
         ragged = self._noise(rng, side, side / 3) * rng.uniform(0.1, 0.7)
@@ -97,7 +99,9 @@ class PseudoAnomalies:
         headings = rng.uniform(0, 2 * np.pi) + rng.normal(0, rng.uniform(0.03, 0.6), 8).cumsum()
         path = np.stack([np.cos(headings), np.sin(headings)], axis=1).cumsum(axis=0) * side / 9
         points = (path - path.mean(axis=0) + side / 2).astype(np.int32)
-        line = cv2.polylines(np.zeros((side, side), np.uint8), [points], False, 255, int(rng.integers(1, 4)), cv2.LINE_AA)
+        line = cv2.polylines(
+            np.zeros((side, side), np.uint8), [points], False, 255, int(rng.integers(1, 4)), cv2.LINE_AA
+        )
         return line.astype(np.float32) / 255
 
     def _source(self, rng: Generator, picture: Image, original: Array, corner: tuple[int, int], mask: Image) -> Array:
@@ -113,7 +117,7 @@ class PseudoAnomalies:
             slopes = self._noise(rng, side, _log_uniform(rng, 1.2, 8))[..., None]
             source = original + slopes * _log_uniform(rng, 30, 160) * (0.3 + original / 255)
         elif kind == "copy":
-            source = cv2.getRectSubPix(picture, (side, side), _point_on(rng, mask)).astype(np.float32)
+            source = cv2.getRectSubPix(picture, (side, side), point_on(rng, mask)).astype(np.float32)
             source = np.rot90(source, int(rng.integers(4)))
         elif kind == "flat":  # wipes out print with the colour round it, or chips the edge with the ground's
             colour = picture[0, 0] if rng.random() < 0.3 else np.median(original, axis=(0, 1))
@@ -121,12 +125,14 @@ class PseudoAnomalies:
         else:
             shift = np.dstack([self._noise(rng, side, side / 2) for _ in "xy"]) * rng.uniform(6, 10 + side / 4)
             places = np.dstack(np.meshgrid(np.arange(side), np.arange(side))) + corner + shift
-            source = cv2.remap(picture, places.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            source = cv2.remap(
+                picture, places.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+            )
         return source.astype(np.float32)
 
     def _texture(self, rng: Generator, side: int) -> Array:
         if self._textures:
-            texture = self._textures[rng.integers(len(self._textures))]
+            texture = self._textures[int(rng.integers(len(self._textures)))]
             return cv2.getRectSubPix(texture, (side, side), tuple(rng.uniform(0, size_of(texture))))
         grain = _log_uniform(rng, 1, 20)
         noise = self._noise(rng, side, grain) + 0.5 * self._noise(rng, side, grain / 2)
@@ -146,7 +152,7 @@ def _radius(side: int) -> Array:
     return distance
 
 
-def _point_on(rng: Generator, mask: Image) -> tuple[int, int]:
+def point_on(rng: Generator, mask: Image) -> tuple[int, int]:
     points = rng.integers(0, size_of(mask), (64, 2))
     x, y = points[mask[points[:, 1], points[:, 0]].argmax()]
     return int(x), int(y)

@@ -11,10 +11,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from acquisition.images import Image
+from inference.anomaly.settings import VAR_MNDR_FILE, VarMndrSettings
+from inference.anomaly.var_mndr.blemishes import Blemishes
 from inference.anomaly.var_mndr.loss import reconstruction_loss, segmentation_loss
 from inference.anomaly.var_mndr.network import VarMndr
 from inference.anomaly.var_mndr.pseudo import PseudoAnomalies
-from inference.anomaly.settings import VAR_MNDR_FILE, VarMndrSettings
 from inference.body.teaching import is_grey, spread_sample
 from inference.body.views import Crop
 from inference.geometry import centre_of, similarity, size_of
@@ -39,12 +40,15 @@ def train_var_mndr(
     _learn_usual_look(network, crops)
     first = crops[0]
     pseudo = PseudoAnomalies(np.random.default_rng(job.seed), textures, monochrome=is_grey(first.pixels))
+    blemishes = Blemishes(spread_sample(crops, 400))
 
     def example(rng: Generator) -> tuple[Image, Image, Image]:
-        good, body_mask = _presented_again(rng, crops[rng.integers(len(crops))])
+        good, body_mask = _presented_again(rng, crops[int(rng.integers(len(crops)))])
+        shown = good.copy()
+        blemishes.add(rng, shown, body_mask)
         if rng.random() < _DAMAGED_SHARE:
-            return good, *pseudo.damage(rng, good, body_mask)
-        return good, good, np.zeros_like(body_mask)
+            return good, *pseudo.damage(rng, shown, body_mask)
+        return good, shown, np.zeros_like(body_mask)
 
     def batch_loss(rng: Generator, _: float) -> Tensor:
         examples = [example(rng) for _ in range(schedule.batch)]

@@ -24,7 +24,10 @@ def upgrade() -> None:
         Column("recipe_version", Integer, nullable=False),
         Column("simulated", Boolean, nullable=False),
         Column("anomaly_score", Float),
-        *(Column(name, JSON, nullable=False) for name in ("reasons", "defects", "measurements", "timings_ms")),
+        *(
+            Column(name, JSON, nullable=False)
+            for name in ("reasons", "model_scores", "defects", "measurements", "timings_ms")
+        ),
         sqlite_autoincrement=True,
     )
     op.execute(

@@ -1,0 +1,85 @@
+"""Loading the anomaly models, and reading their outputs as maps. Importing this does not import torch."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from inference.anomaly.settings import (
+    MEMORY_FILE,
+    VAR_MNDR_FILE,
+    AnomalySettings,
+    Calibration,
+    MemorySettings,
+    VarMndrSettings,
+)
+from inference.body.views import Crop
+from inference.errors import InferenceError
+from inference.geometry import Array, Size, size_of
+from inference.runtime.engine import Engine, Runtime
+from inference.runtime.network import Network
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a model. Both scores are logarithms, in which good parts spread evenly enough to set a limit."""
+
+    name: str
+    to_heat: Callable[[Array, Size], Array]  # a map of the crop's size that is never negative
+    to_score: Callable[[float], float]  # from the map's peak
+
+    def heat(self, output: Array, crop: Crop) -> Array:
+        if not np.isfinite(output).all():
+            raise InferenceError("the anomaly score is not a number")
+        heat = self.to_heat(output, size_of(crop.pixels))
+        return cv2.copyTo(heat, crop.judged_mask, np.zeros_like(heat))
+
+
+def _mean_probability(logits: Array, _: Size) -> Array:
+    """Over 9×9 pixels, because one hot pixel is noise."""
+    return cv2.blur(1 / (1 + cv2.exp(-logits.clip(-40, 40))), (9, 9))
+
+
+VAR_MNDR = Reading("var_mndr", _mean_probability, lambda peak: math.log(max(peak, 1e-12) / max(1 - peak, 1e-7)))
+MEMORY = Reading("memory", cv2.resize, lambda peak: math.log(max(peak, 1e-12)))
+
+
+@dataclass(frozen=True)
+class AnomalyModel:
+    reading: Reading
+    engine: Engine
+    calibration: Calibration
+
+    def heat(self, crop: Crop, *, exact: bool) -> Array:
+        return self.reading.heat((self.engine.exact if exact else self.engine.fast)(crop.pixels), crop)
+
+
+def load_var_mndr(settings: VarMndrSettings, view_size: Size, folder: Path, runtime: Runtime) -> AnomalyModel:
+    def build() -> "nn.Module":
+        from inference.anomaly.var_mndr.network import VarMndr
+
+        return VarMndr(settings, view_size)
+
+    return AnomalyModel(VAR_MNDR, runtime.load(Network(folder / VAR_MNDR_FILE, build)), settings.calibration)
+
+
+def load_memory(settings: MemorySettings, view_size: Size, folder: Path, runtime: Runtime) -> AnomalyModel:
+    def build() -> "nn.Module":
+        from inference.anomaly.memory.network import PartMemory
+
+        return PartMemory(settings, view_size)
+
+    return AnomalyModel(MEMORY, runtime.load(Network(folder / MEMORY_FILE, build)), settings.calibration)
+
+
+def load_models(settings: AnomalySettings, folder: Path, runtime: Runtime) -> list[AnomalyModel]:
+    size = settings.view.size
+    memory = [load_memory(settings.memory, size, folder, runtime)] if settings.memory else []
+    return memory + ([load_var_mndr(settings.var_mndr, size, folder, runtime)] if settings.var_mndr else [])

@@ -1,0 +1,67 @@
+import pytest
+
+from app.errors import StationError
+from app.recipes.editing import change_rules
+from app.recipes.library import Library
+from app.recipes.recipe import RECIPE_FILE, Recipe
+from tests.helpers import varispect
+
+
+def test_a_change_makes_a_version_and_the_old_one_can_come_back(home):
+    library = Library(home)
+    varispect(
+        home.root,
+        "recipes",
+        "set",
+        "demo",
+        "anomaly.review=1.5",
+        "defects.pinhole.bin=7",
+        "ranges.area=[1, 2]",
+    )
+    rules = library.open("demo").recipe.rules
+    assert (rules.anomaly.review, rules.defects["pinhole"].bin, rules.ranges["area"]) == (1.5, "7", (1, 2))
+    assert library.open("demo").learned() == library.open("demo@0").learned()
+    varispect(home.root, "recipes", "activate", "demo@0")
+    assert library.open("demo").recipe.rules.anomaly.review != 1.5
+    assert change_rules(library, "demo", ["anomaly.reject=50"]).recipe.rules.defects["pinhole"].bin == "reject"
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("anomaly.reveiw=1", "no rule 'reveiw'"),
+        ("anomaly.review=999", "not be above reject"),
+        ("anomaly.reject=inf", "finite"),
+        ("anomaly.review=1,5", "valid number"),
+        ("defects.pinhole.bin=Good", "only a pass"),
+    ],
+)
+def test_an_unsafe_or_misspelt_rule_is_refused(home, assignment, message):
+    with pytest.raises(StationError, match=message):
+        change_rules(Library(home), "demo", [assignment])
+    assert Library(home).numbers("demo") == [0]
+
+
+@pytest.mark.parametrize("name", ["", "..", "../x", "a/b", "a\\b", "NUL", "x.", "a" * 65])
+def test_a_name_cannot_leave_the_recipes_folder(home, name):
+    with pytest.raises(StationError, match="cannot name"):
+        Library(home).open(name)
+
+
+def test_a_recipe_as_notepad_saves_it(demo, tmp_path):
+    text = (demo.version.folder / RECIPE_FILE).read_text("utf-8")
+
+    def read(changed):
+        (tmp_path / RECIPE_FILE).write_text(changed, "utf-8-sig", newline="\r\n")
+        return Recipe.read(tmp_path)
+
+    assert read(text) == demo.version.recipe
+    with pytest.raises(StationError, match=r"models\.detector\.nms_iuo: there is no such setting"):
+        read(text.replace("nms_iou", "nms_iuo"))
+    with pytest.raises(StationError, match="newer Varispect"):
+        read(text.replace("format = 1", "format = 2"))
+
+
+def test_one_change_at_a_time(home):
+    with Library(home).changing("demo"):
+        assert "being changed" in varispect(home.root, "recipes", "set", "demo", "anomaly.review=1", status=1).stderr
