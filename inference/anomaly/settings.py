@@ -7,7 +7,7 @@ from inference.training.settings import Schedule
 VAR_MNDR_FILE = "var-mndr.safetensors"
 MEMORY_FILE = "memory.safetensors"
 
-QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.05, batch=4)
+QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.5, batch=4)
 PAPER_SCHEDULE = Schedule("adam", learning_rate=1e-4, weight_decay=0, batch=8, epochs=750, warm_up=0, decay=0)
 
 

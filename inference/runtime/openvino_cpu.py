@@ -25,8 +25,16 @@ def compile_openvino(network: Network, cache: Path) -> Compiled:
     digest = hashlib.sha256(f"{_GRAPH_VERSION} {openvino.__version__}".encode())
     digest.update(network.weights.read_bytes())
     folder = cache / digest.hexdigest()[:24]
-    if not folder.exists():
-        _convert(network, folder)
+    try:
+        return _load(folder)
+    except (RuntimeError, OSError, ValueError, EOFError):  # not converted yet, or cut off by a power failure
+        shutil.rmtree(folder, ignore_errors=True)
+    _convert(network, folder)
+    return _load(folder)
+
+
+def _load(folder: Path) -> Compiled:
+    expected = np.load(folder / "expected.npy")
     core = openvino.Core()
     model = core.read_model(folder / "network.xml")
 
@@ -47,7 +55,6 @@ def compile_openvino(network: Network, cache: Path) -> Compiled:
 
         return run
 
-    expected = np.load(folder / "expected.npy")
     if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
         return Compiled(expected, runner("f32"), runner("bf16"), "bf16")
     return Compiled(expected, runner("f32"))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from inference.anomaly.models import VAR_MNDR
 from inference.anomaly.scoring import Regions, calibrate
 from inference.anomaly.settings import VarMndrSettings
+from inference.anomaly.var_mndr.blemishes import Blemishes
 from inference.anomaly.var_mndr.loss import reconstruction_loss
 from inference.anomaly.var_mndr.network import GaussianBases, VarMndr
 from inference.anomaly.var_mndr.pseudo import PseudoAnomalies, perlin_noise
@@ -25,6 +26,18 @@ def test_pseudo_anomalies_lie_on_the_part_and_are_visible(seed):
     assert not truth[cv2.dilate(BODY, np.ones((5, 5), np.uint8)) == 0].any()
     assert not change[cv2.dilate(BODY, np.ones((25, 25), np.uint8)) == 0].any()
     assert change[truth > 0].max() >= 7 if truth.any() else not change.any()
+
+
+def test_specks_of_good_parts_are_moved_about_but_print_is_not():
+    plain = np.full((96, 128, 3), 100, np.uint8)
+    printed = cv2.circle(plain.copy(), (64, 48), 2, (0, 0, 0), -1)
+    specked = [cv2.circle(printed.copy(), (14 + 9 * place, 20), 1, (200, 200, 200), -1) for place in range(12)]
+    everywhere = np.full((96, 128), 255, np.uint8)
+    blemishes = Blemishes([Crop(picture, None, everywhere, everywhere) for picture in specked])
+    for seed in range(5):
+        blemishes.add(np.random.default_rng(seed), plain, BODY)
+    assert plain.max() > 150
+    assert plain.min() > 70
 
 
 def test_perlin_noise_is_smooth_and_zero_on_its_lattice():

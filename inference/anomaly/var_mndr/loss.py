@@ -24,5 +24,6 @@ def segmentation_loss(logits: Tensor, truth: Tensor) -> Tensor:
     """Cross-entropy, plus Dice picture by picture so that a pinhole counts as much as a stain."""
     logits, truth = logits.float().flatten(1), truth.float().flatten(1)
     odds = logits.sigmoid()
-    dice = (2 * (odds * truth).sum(dim=1) + 16) / (odds.sum(dim=1) + truth.sum(dim=1) + 16)
+    # With squares, Dice is best where the output equals the severity, and not where it is 1.
+    dice = (2 * (odds * truth).sum(dim=1) + 2) / ((odds * odds + truth * truth).sum(dim=1) + 2)
     return 4 * functional.binary_cross_entropy_with_logits(logits, truth) + 0.5 * (1 - dice.mean())

@@ -13,6 +13,7 @@ from acquisition.images import Image
 from inference.geometry import Array, similarity, size_of
 
 _FIELD_SIDE = 256
+_HALF_SEVERE = 3000  # grey levels times pixels: a change of 30 over 10×10
 _VISIBLE = 7  # grey levels: a fainter change is not labelled as a defect
 
 
@@ -42,8 +43,12 @@ class PseudoAnomalies:
         self._fields = [perlin_noise(rng, _FIELD_SIDE, (periods, periods)) for periods in [16] * 12]
 
     def damage(self, rng: Generator, picture: Image, body_mask: Image) -> tuple[Image, Image]:
-        """A copy of the picture with up to three anomalies on the part, and their mask of zeros and ones."""
-        damaged, truth = picture.copy(), np.zeros(picture.shape[:2], np.uint8)
+        """A copy of the picture with up to three anomalies on the part, and a map of their severity from 0 to 1.
+
+        With every anomaly labelled 1, the network grows as sure of a mote of dust as of a crack, and the
+        two can no longer be told apart by score.
+        """
+        damaged, truth = picture.copy(), np.zeros(picture.shape[:2], np.float32)
         wanted = rng.integers(1, 4)
         for _ in range(3 * wanted):
             wanted -= self._add_one(rng, damaged, truth, body_mask)
@@ -74,7 +79,9 @@ class PseudoAnomalies:
         if peak < _VISIBLE or visible.sum() < 4:
             return False
         picture[place] = (original + change).round()
-        truth[place] |= cv2.morphologyEx(visible.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+        weight = float(strength[visible].sum())
+        marked = cv2.morphologyEx(visible.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+        truth[place] = np.maximum(truth[place], marked * weight / (weight + _HALF_SEVERE))
         return True
 
     def _noise(self, rng: Generator, side: int, grain: float) -> Array:

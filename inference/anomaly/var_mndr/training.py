@@ -48,7 +48,7 @@ def train_var_mndr(
         blemishes.add(rng, shown, body_mask)
         if rng.random() < _DAMAGED_SHARE:
             return good, *pseudo.damage(rng, shown, body_mask)
-        return good, shown, np.zeros_like(body_mask)
+        return good, shown, np.zeros(body_mask.shape, np.float32)
 
     def batch_loss(rng: Generator, _: float) -> Tensor:
         examples = [example(rng) for _ in range(schedule.batch)]
@@ -73,7 +73,7 @@ def _presented_again(rng: Generator, crop: Crop) -> tuple[Image, Image]:
     """The small changes of pose and light that a good part may show, and no more."""
     size = size_of(crop.pixels)
     centre = centre_of(size)
-    affine = similarity(centre, centre + rng.normal(0, 0.7, 2), rng.normal(0, 0.005), rng.normal(1, 0.004))
+    affine = similarity(centre, centre + rng.normal(0, 1, 2), rng.normal(0, 0.005), rng.normal(1, 0.004))
     # Interpolating twice is softer than anything the station will see.
     flags = cv2.INTER_NEAREST if rng.random() < 0.5 else cv2.INTER_CUBIC
     moved = cv2.warpAffine(crop.pixels, affine, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
