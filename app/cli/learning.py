@@ -84,8 +84,9 @@ def teach(
     ] = None,
     defective: Annotated[Path | None, typer.Option(help="Defective examples, to tighten the limits with.")] = None,
     false_rejects: Annotated[
-        float, typer.Option(min=0.0001, max=0.3, help="Share of good parts that may fail.")
-    ] = 0.02,
+        float | None,
+        typer.Option(min=0.0001, max=0.3, help="Share of good parts that may fail. Default: 0.02 to 0.08."),
+    ] = None,
     keep_odd: Annotated[bool, typer.Option("--keep-odd", help="Also learn pictures unlike the rest.")] = False,
     size: Annotated[Literal["compact", "full"], typer.Option(help="Var-MNDR's size; full is for a GPU.")] = "compact",
     kan: Annotated[bool, typer.Option(help="--no-kan is the paper's ablation.")] = True,

@@ -36,7 +36,7 @@ class TeachOrder(Order):
     textures: Path | None = None
     backbone: Path | None = None
     defective: Path | None = None
-    false_reject_rate: float = 0.02
+    false_reject_rate: float | None = None
 
 
 def teach(home: Home, order: TeachOrder, runtime: Runtime, reporter: Reporter) -> Version:

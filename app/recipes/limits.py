@@ -9,6 +9,8 @@ import numpy as np
 from app.recipes.recipe import Limits
 from inference.geometry import Array
 
+_USUAL_RATE, _MOST_RATE = 0.02, 0.08
+
 # The least margin beyond what good parts showed. Sizes: a share of the usual value. Colour: points.
 _SIZE_MARGINS = {"area": 0.05, "width": 0.03, "height": 0.03, "perimeter": 0.06}
 _COLOUR_MARGINS = {"redness": 3.0, "blueness": 3.0}
@@ -16,27 +18,41 @@ _COLOUR_MARGINS = {"redness": 3.0, "blueness": 3.0}
 _LOOK_FACTORS = {"brightness": 1.3, "contrast": 1.4, "sharpness": 1.5}
 
 
-def anomaly_limits(good_scores: Array, false_reject_rate: float) -> Limits:
+def anomaly_limits(good_scores: Array, false_reject_rate: float | None) -> Limits:
     """`review` fails that share of good parts, and `reject` a tenth as many.
 
-    A sample too small to show so rare a score is extended by a normal curve, widened for the doubt in
-    its own mean and spread, or by an exponential tail on its top quarter, whichever reaches further.
+    With no share given it is 2% where good parts are alike. Where some have blemishes, a limit that
+    let those pass would let real defects pass too, so it follows the bulk and may fail up to 8%.
     """
-    count = len(good_scores)
+    rate = false_reject_rate or _USUAL_RATE
+    review = _exceeded_by(good_scores, rate)
+    reject = max(_exceeded_by(good_scores, rate / 10), review + 0.5)
+    if false_reject_rate is None:
+        middle = np.median(good_scores)
+        bulk = middle + _normal_reach(rate, len(good_scores)) * 1.4826 * np.median(abs(good_scores - middle))
+        review = min(review, max(float(bulk), _exceeded_by(good_scores, _MOST_RATE)))
+    return Limits(review=round(review, 3), reject=round(reject, 3))
 
-    def limit(rate: float) -> float:
-        rank = math.ceil((count + 1) * (1 - rate))
-        if rank < count:
-            return float(np.sort(good_scores)[rank - 1])
-        z = NormalDist().inv_cdf(1 - rate)
-        student = z + (z**3 + z) / (4 * (count - 1))
-        normal = good_scores.mean() + student * math.sqrt(1 + 1 / count) * good_scores.std(ddof=1)
-        foot = np.quantile(good_scores, 0.75)
-        tail = foot + (good_scores[good_scores >= foot] - foot).mean() * math.log(0.25 / rate)
-        return float(max(normal, tail))
 
-    review = limit(false_reject_rate)
-    return Limits(review=round(review, 3), reject=round(max(limit(false_reject_rate / 10), review + 0.5), 3))
+def _exceeded_by(scores: Array, rate: float) -> float:
+    """The score that this share of new parts will reach.
+
+    A sample too small to show so rare a score is extended by a normal curve, or by an exponential
+    tail on its top quarter, whichever reaches further.
+    """
+    rank = math.ceil((len(scores) + 1) * (1 - rate))
+    if rank < len(scores):
+        return float(np.sort(scores)[rank - 1])
+    normal = scores.mean() + _normal_reach(rate, len(scores)) * scores.std(ddof=1)
+    foot = np.quantile(scores, 0.75)
+    tail = foot + (scores[scores >= foot] - foot).mean() * math.log(0.25 / rate)
+    return float(max(normal, tail))
+
+
+def _normal_reach(rate: float, count: int) -> float:
+    """In standard deviations, widened for the doubt in a sample's own mean and spread."""
+    z = NormalDist().inv_cdf(1 - rate)
+    return (z + (z**3 + z) / (4 * (count - 1))) * math.sqrt(1 + 1 / count)
 
 
 def measurement_ranges(measured: Sequence[Mapping[str, float]]) -> dict[str, tuple[float, float]]:

@@ -66,12 +66,22 @@ def test_a_part_passes_only_if_every_check_does(score, area, confidence):
     assert (decision.verdict == "pass") == (decision.bin == "good") == all_well
 
 
-@pytest.mark.parametrize("count", [10, 44, 400])
+@pytest.mark.parametrize(("count", "most"), [(10, 0.05), (44, 0.035), (400, 0.025)])
 @pytest.mark.parametrize("shape", ["normal", "gumbel"])
-def test_limits_fail_about_the_share_of_good_parts_asked_for(count, shape):
+def test_limits_fail_about_the_share_of_good_parts_asked_for(count, most, shape):
     draw = getattr(np.random.default_rng(0), shape)
     failed = [(draw(size=2000) >= anomaly_limits(draw(size=count), 0.02).review).mean() for _ in range(200)]
-    assert 0.01 < np.mean(failed) < 0.045
+    assert 0.01 < np.mean(failed) < most
+
+
+def test_blemished_good_parts_do_not_loosen_the_default_limit():
+    alike = np.random.default_rng(0).normal(size=1000)
+    blemished = np.concatenate([alike, np.linspace(4, 9, 50)])
+    assert (alike >= anomaly_limits(alike, None).review).mean() == pytest.approx(0.02, abs=0.01)
+    limits = anomaly_limits(blemished, None)
+    assert limits.review < 2.5 < 8 < limits.reject
+    assert (blemished >= limits.review).mean() <= 0.08
+    assert anomaly_limits(blemished, 0.02).review > 6
 
 
 def test_only_a_plainly_odd_picture_is_singled_out():

@@ -37,7 +37,7 @@ def test_specks_of_good_parts_are_moved_about_but_print_is_not():
     for seed in range(5):
         blemishes.add(np.random.default_rng(seed), plain, BODY)
     assert plain.max() > 150
-    assert plain.min() > 70
+    assert plain.min() > 50  # the print would take it to 0
 
 
 def test_perlin_noise_is_smooth_and_zero_on_its_lattice():

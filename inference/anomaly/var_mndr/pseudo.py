@@ -65,7 +65,8 @@ class PseudoAnomalies:
         left = int(np.clip(x - side // 2, 0, picture.shape[1] - side))
         top = int(np.clip(y - side // 2, 0, picture.shape[0] - side))
         place = np.s_[top : top + side, left : left + side]
-        shape = make_shape(rng, side) * (cv2.dilate(body_mask[place], np.ones((3, 3), np.uint8)) > 0)
+        on_part = cv2.dilate(body_mask[place], np.ones((3, 3), np.uint8)) > 0
+        shape = make_shape(rng, side) * on_part
         original = picture[place].astype(np.float32)
         source = self._source(rng, picture, original, (left, top), body_mask)
         if self._monochrome:
@@ -81,7 +82,7 @@ class PseudoAnomalies:
         picture[place] = (original + change).round()
         weight = float(strength[visible].sum())
         marked = cv2.morphologyEx(visible.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-        truth[place] = np.maximum(truth[place], marked * weight / (weight + _HALF_SEVERE))
+        truth[place] = np.maximum(truth[place], marked * weight / (weight + _HALF_SEVERE) * on_part)
         return True
 
     def _noise(self, rng: Generator, side: int, grain: float) -> Array:
