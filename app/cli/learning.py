@@ -134,6 +134,7 @@ def train(
     minutes: Minutes = None,
     good: Annotated[Path | None, typer.Option(help="More good parts, to learn as having no defect.")] = None,
     start_from: Annotated[str | None, typer.Option("--from", help="Start from this recipe's detector.")] = None,
+    whole_frame: Annotated[bool, typer.Option("--whole-frame", help="Do not look for a part.")] = False,
     iema: Annotated[bool, typer.Option(help="C3k2-iEMA in the neck.")] = True,
     eucb: Annotated[bool, typer.Option(help="EUCB in the neck. With neither, it is YOLO11n.")] = True,
     most_side: Annotated[int, typer.Option(min=64, max=4096, help="Longer parts or frames are reduced.")] = 1024,
@@ -150,7 +151,14 @@ def train(
     from app.jobs import train as job
 
     order = job.TrainOrder(
-        dataset=dataset, good=good, start_from=start_from, iema=iema, eucb=eucb, most_side=most_side, **common
+        dataset=dataset,
+        good=good,
+        start_from=start_from,
+        whole_frame=whole_frame,
+        iema=iema,
+        eucb=eucb,
+        most_side=most_side,
+        **common,
     )
     station_home = open_home(context, home)
     job.train(station_home, order, open_runtime(station_home, runtime), TerminalReporter())

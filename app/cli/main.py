@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from app.cli import inspecting, learning, recipes
-from app.cli.options import HomeOption, RateOption, RuntimeOption, open_home
+from app.cli.options import HomeOption, RateOption, RuntimeOption, given_on_command_line, open_home
 from app.errors import expected_errors
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -28,7 +28,10 @@ def window(
     home: HomeOption = None,
 ) -> None:
     """An inspection station for varistors. With no command, it opens the operator's window."""
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand is not None:
+        if any(given_on_command_line(context, name) for name in ("camera", "recipe", "rate", "runtime")):
+            raise typer.BadParameter(f"write the options after `{context.invoked_subcommand}`")
+    else:
         from app.gui.launch import open_window
 
         raise typer.Exit(open_window(open_home(context, home), runtime, camera, recipe, rate))

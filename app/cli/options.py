@@ -23,12 +23,16 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothin
 RateOption = Annotated[float | None, typer.Option(min=0.01, help="Parts a second.")]
 
 
+def given_on_command_line(context: typer.Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
+
+
 def open_home(context: typer.Context, home: Path | None) -> Home:
     """`--home` may stand before the command or after it. Either beats the environment."""
     level: typer.Context | None = context
     while level is not None:
-        source = level.get_parameter_source("home")
-        if source is not None and source.name == "COMMANDLINE":
+        if given_on_command_line(level, "home"):
             return Home.at(Path(level.params["home"]))
         level = level.parent  # type: ignore[assignment]
     return Home.at(home)

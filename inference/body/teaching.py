@@ -105,6 +105,24 @@ def teach_body(
     return BodyFinder(settings, background, template)
 
 
+def teach_body_if_plain(paths: Sequence[Path], frame: FrameSettings) -> BodyFinder | None:
+    """None unless nearly every picture plainly holds one whole part of one shape."""
+    if frame.smaller_allowed or len(paths) < 10:
+        return None
+    try:
+        finder = teach_body(paths, frame)
+    except InferenceError:
+        return None
+
+    def is_plain(path: Path) -> bool:
+        body = finder.find(conform(read_image(path), frame))
+        if body is None or body.measurements["parts"] > 1 or body.measurements["edge_contact"]:
+            return False
+        return body.measurements["outline_deviation"] < 0.25 * math.sqrt(finder.settings.area)
+
+    return finder if np.mean([is_plain(path) for path in spread_sample(paths, _SAMPLE)]) >= 0.9 else None
+
+
 def _scaled(size: Size, scale: float) -> Size:
     return max(8, round(size[0] * min(scale, 1))), max(8, round(size[1] * min(scale, 1)))
 
