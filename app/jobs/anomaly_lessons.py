@@ -50,7 +50,7 @@ def teach_memory(room: Classroom, parts: Sequence[GoodPart], backbone: Path, *, 
     from inference.anomaly.memory.training import MemoryTeacher, most_pictures
 
     size = size_of(parts[0].crop.pixels)
-    parts = spread_sample(parts, most_pictures(size))
+    everyone, parts = parts, spread_sample(parts, most_pictures(size))
     crops, folds = [part.crop for part in parts], np.array([part.fold for part in parts])
     teacher = MemoryTeacher(MemorySettings(), size, backbone, room.reporter.each(crops, "Remembering"), len(crops))
 
@@ -72,8 +72,14 @@ def teach_memory(room: Classroom, parts: Sequence[GoodPart], backbone: Path, *, 
         calibration, scores = cross_validate(members)
     teacher.save(members, crops[members[0]], room.draft)
     settings = MemorySettings(calibration=calibration)
-    load_memory(settings, size, room.draft, room.runtime)  # converts it, and checks it against the reference
+    model = load_memory(settings, size, room.draft, room.runtime)
     by_path = {parts[place].path: float(score) for place, score in zip(members, scores, strict=True)}
+    # Where the memory took only a sample, the other held-out parts are scored too, so that all can set limits.
+    sampled = {part.path for part in parts}
+    for part in everyone:
+        if part.fold == HELD_OUT_FOLD and part.path not in sampled:
+            own = room.regions.own_scores(model.heat(part.crop, exact=True), MEMORY)
+            by_path[part.path] = float(room.regions.standard_score(own, calibration))
     return MemoryLesson(settings, by_path, [parts[place] for place in np.flatnonzero(odd)])
 
 

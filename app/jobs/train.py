@@ -43,7 +43,7 @@ def train(home: Home, order: TrainOrder, runtime: Runtime, reporter: Reporter) -
     library = Library(home)
     dataset = read_dataset(order.dataset, order.good)
     _report_classes(dataset, order.dataset, reporter)
-    start = _starting_point(library, order.start_from)
+    start, inherited = _starting_point(library, order.start_from)
     with (
         library.changing(order.recipe),
         library.draft(order.recipe) as draft,
@@ -73,7 +73,7 @@ def train(home: Home, order: TrainOrder, runtime: Runtime, reporter: Reporter) -
         with training_job(order, checkpoint, finishing, reporter, "Training DAER-YOLO") as job:
             steps = train_detector(examples, settings, schedule, augmentation, job, draft, start)
 
-        note_learned(draft, "detector", located.fingerprints)
+        note_learned(draft, "detector", [*located.fingerprints, *inherited])
         if taught:
             carry_over(taught.folder, draft)
         elif located.finder:
@@ -115,13 +115,14 @@ def _report_classes(dataset: Dataset, path: Path, reporter: Reporter) -> None:
         reporter.say(f"Rare classes, which the detector will often miss: {', '.join(rare)}.")
 
 
-def _starting_point(library: Library, reference: str | None) -> StartingPoint | None:
+def _starting_point(library: Library, reference: str | None) -> tuple[StartingPoint | None, set[str]]:
+    """With the pictures that it has learned from, which its successor then has too."""
     if reference is None:
-        return None
+        return None, set()
     version = library.open(reference)
     if version.recipe.models.detector is None:
         raise StationError(f"{version} has no defect detector to start from: name a recipe that has")
-    return StartingPoint(version.folder, version.recipe.models.detector.classes)
+    return StartingPoint(version.folder, version.recipe.models.detector.classes), version.learned("detector")
 
 
 def _validate(

@@ -32,9 +32,9 @@ class Version:
     def __str__(self) -> str:
         return f"{self.name}@{self.number}"
 
-    def learned(self) -> set[str]:
+    def learned(self, lesson: str = "*") -> set[str]:
         """Fingerprints of the pictures that the models learned from or that set the limits."""
-        return {line for path in self.folder.glob("*.learned") for line in path.read_text("ascii").split()}
+        return {line for path in self.folder.glob(f"{lesson}.learned") for line in path.read_text("ascii").split()}
 
 
 def note_learned(folder: Path, lesson: str, fingerprints: Iterable[str]) -> None:

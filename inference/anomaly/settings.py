@@ -33,7 +33,7 @@ class VarMndrSettings:
 
 @dataclass(frozen=True)
 class MemorySettings:
-    directions: int = 12  # the ways in which good parts may differ at each place
+    directions: int = 10  # the ways in which good parts may differ at each place
     calibration: Calibration = Calibration()
 
 
