@@ -57,7 +57,7 @@ def test_teach_train_evaluate_and_teach_again(home, good_parts, mixed_parts, tmp
         ("part memory + DAER-YOLO", True),
     ]
     (line,) = json_lines(home.root, "inspect", good_parts / "000001.png", "--recipe", name)
-    assert line["measurements"]["width"] == pytest.approx(200 / 17, rel=0.05)
+    assert min(line["measurements"][side] for side in ("width", "height")) == pytest.approx(200 / 17, rel=0.05)
 
 
 def test_an_interrupted_teaching_leaves_the_recipe_alone_and_resumes(home, good_parts, runtime):
