@@ -2,74 +2,78 @@
 
 import queue
 import threading
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from types import TracebackType
+from pathlib import Path
 
-from acquisition.camera import Camera, CameraError, Frame
+from acquisition.camera import CameraError, EndOfFrames, Frame
+from acquisition.feed import EveryFrame, Feed
+from acquisition.folder import FileCamera
 
-_QUEUE_DEPTH = 4
+QUEUE_DEPTH = 6  # pictures
+_MOST_FAULTS = 10_000  # which hold no picture
 
 
 class Capture:
-    """Iterates over a camera's frames. The queue is bounded, and when it is full the camera waits.
+    """Iterates over a feed's frames, through a bounded queue.
 
-    A frame that the camera lost comes out too, as a fault, so that nothing goes unaccounted for.
+    When the queue is full, a live camera's frame is given up and comes out as a fault. Any other camera waits.
     """
 
     def __init__(
-        self,
-        camera: Camera,
-        *,
-        count: int | None = None,
-        rate: float | None = None,
-        stop: threading.Event | None = None,
+        self, feed: Feed, *, live: bool = False, count: int | None = None, stop: Callable[[], bool] = lambda: False
     ) -> None:
-        """`rate` is in frames a second. Once `stop` is set, the frames already taken still come out."""
-        self._camera, self._count, self._rate = camera, count, rate
-        self._stop = stop or threading.Event()
-        self._frames: queue.Queue[Frame | None] = queue.Queue(_QUEUE_DEPTH)
+        """Once `stop` says so, the frames already taken still come out."""
+        self._feed, self._live, self._count, self._stop = feed, live, count, stop
+        self._frames: queue.Queue[Frame | None] = queue.Queue(_MOST_FAULTS)
+        self._room = threading.Semaphore(QUEUE_DEPTH)
         self._failure: Exception | None = None
-        self._ended = False
-        self._thread = threading.Thread(target=self._take_frames, name="capture", daemon=True)
+        self._leaving = self._ended = False
+        self.exhausted = False  # the feed or the count has run out
+        self.taken = 0
+
+    @classmethod
+    def of_files(cls, paths: Sequence[Path]) -> "Capture":
+        return cls(EveryFrame(FileCamera(paths)))
 
     def __enter__(self) -> "Capture":
-        self._thread.start()
+        threading.Thread(target=self._take_frames, name="capture", daemon=True).start()
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        self._stop.set()
+    def __exit__(self, *_: object) -> None:
+        self._leaving = True
         while not self._ended:
-            self._ended = self._frames.get() is None
-        self._camera.close()
+            self._next()
 
     def __iter__(self) -> Iterator[Frame]:
-        while (frame := self._frames.get()) is not None:
+        while (frame := self._next()) is not None:
             yield frame
-        self._ended = True
         if self._failure is not None:
             raise CameraError(f"the camera failed: {self._failure}") from self._failure
 
+    def _next(self) -> Frame | None:
+        frame = self._frames.get()
+        self._ended = frame is None
+        if frame is not None and frame.pixels is not None:
+            self._room.release()
+        return frame
+
     def _take_frames(self) -> None:
         try:
-            for number, frame in enumerate(self._frames_and_gaps(), start=1):
-                self._frames.put(frame)
-                if number == self._count:
-                    break
+            while not (self.exhausted or self._leaving or self._stop()):
+                for frame in self._feed.take():
+                    if not self.exhausted:
+                        self._put(frame)
+        except EndOfFrames:
+            self.exhausted = True
         except Exception as failure:
             self._failure = failure
         finally:
             self._frames.put(None)
 
-    def _frames_and_gaps(self) -> Iterator[Frame]:
-        expected, due = 1, time.monotonic()
-        while not self._stop.wait(due - time.monotonic()) and (frame := self._camera.grab()) is not None:
-            if self._rate:
-                due = max(due + 1 / self._rate, time.monotonic())
-            for lost in range(expected, frame.id):
-                yield replace(frame, id=lost, source=f"frame {lost}", pixels=None, fault="the camera lost this frame")
-            expected = frame.id + 1
-            yield frame
+    def _put(self, frame: Frame) -> None:
+        if frame.pixels is not None and not self._room.acquire(blocking=not self._live):
+            frame = replace(frame, pixels=None, fault="the station was too busy to judge this part: slow the line")
+        self._frames.put(frame)
+        self.taken += 1
+        self.exhausted = self.taken == self._count

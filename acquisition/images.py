@@ -43,12 +43,16 @@ def read_image(path: Path, *, keep_depth: bool = False) -> Image:
     return image
 
 
-def write_image(path: Path, image: Image) -> None:
-    encoded, data = cv2.imencode(path.suffix, image)
+def encode_image(image: Image, suffix: str) -> bytes:
+    encoded, data = cv2.imencode(suffix, image)
     if not encoded:
-        raise ImageError(f"{path} cannot be encoded")
+        raise ImageError(f"the picture cannot be encoded as {suffix}")
+    return data.tobytes()
+
+
+def write_image(path: Path, image: Image) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data.tobytes())
+    path.write_bytes(encode_image(image, path.suffix))
 
 
 def as_bgr(image: Image) -> Image:
@@ -56,7 +60,14 @@ def as_bgr(image: Image) -> Image:
 
 
 def list_images(folder: Path) -> list[Path]:
-    """Every picture in and below a folder, in natural order, without hidden files and other litter."""
+    """As `find_images`, in natural order, and refusing a folder with none."""
+    if not (found := find_images(folder)):
+        raise ImageError(f"{folder} holds no pictures: give a folder of BMP, PNG, JPEG, TIFF or WebP files")
+    return sorted(found, key=_natural_key)
+
+
+def find_images(folder: Path) -> list[Path]:
+    """Every picture in and below a folder, without hidden files and other litter."""
     if not folder.is_dir():
         raise ImageError(f"{folder} is not a folder: check the path")
     found: list[Path] = []
@@ -65,9 +76,7 @@ def list_images(folder: Path) -> list[Path]:
         folders[:] = [name for name in folders if not _is_litter(name) and not _loops(here / name)]
         pictures = (here / name for name in names if not _is_litter(name))
         found += (path for path in pictures if path.suffix.lower() in IMAGE_SUFFIXES)
-    if not found:
-        raise ImageError(f"{folder} holds no pictures: give a folder of BMP, PNG, JPEG, TIFF or WebP files")
-    return sorted(found, key=_natural_key)
+    return found
 
 
 def _refuse_folder(error: OSError) -> None:

@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
-from inference.anomaly.settings import AnomalySettings
-from inference.body.settings import BodySettings, FrameSettings
-from inference.detection.settings import DetectorSettings
+from inference.anomaly.settings import MEMORY_FILE, VAR_MNDR_FILE, AnomalySettings
+from inference.body.settings import BODY_FILE, BodySettings, FrameSettings
+from inference.detection.settings import WEIGHTS_FILE, DetectorSettings
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,16 @@ class ModelSettings:
 
     def pixels_per_unit(self) -> float:
         return (self.body and self.body.pixels_per_mm) or 1.0
+
+    def files(self) -> list[str]:
+        """Those that must lie beside these settings."""
+        present = {
+            BODY_FILE: self.body,
+            MEMORY_FILE: self.anomaly and self.anomaly.memory,
+            VAR_MNDR_FILE: self.anomaly and self.anomaly.var_mndr,
+            WEIGHTS_FILE: self.detector,
+        }
+        return [name for name, settings in present.items() if settings]
 
     def names(self) -> list[str]:
         present = {

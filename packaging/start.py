@@ -78,6 +78,9 @@ def set_up(extras: str) -> None:
         index = f"https://download.pytorch.org/whl/{build}"
         run(*pip, "install", "--force-reinstall", "--index-url", index, "torch", "torchvision")
     run(*pip, "install", "--editable", f".{extras}")
+    if extras:
+        # A second GenTL producer for the tests, with a software trigger. It comes only with this older release.
+        run(*pip, "install", "--upgrade", "--no-deps", "--target", ENVIRONMENT / "test-producers", "genicam==1.5.0")
     stamp.write_text(state + extras)
 
 
@@ -87,12 +90,7 @@ def main(arguments: list[str]) -> int:
     task = arguments[0] if arguments else ""
     set_up("[dev]" if task in ("test", "lint") else "")
     if task == "lint":
-        for program, *options in (
-            ["ruff", "check"],
-            ["ruff", "format", "--check"],
-            ["mypy"],
-            ["lint-imports"],
-        ):
+        for program, *options in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]):
             run(PROGRAMS / program, *options)
         return 0
     if task == "test":

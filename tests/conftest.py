@@ -1,5 +1,8 @@
 import os
 import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -13,6 +16,7 @@ from inference.runtime.engine import Runtime
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHONUTF8"] = "1"
+os.environ["OMP_NUM_THREADS"] = "1"  # two test processes share two cores
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -28,8 +32,25 @@ def demo_home(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo(demo_home):
-    return Judge(Library(demo_home).open("demo"), Runtime(demo_home.cache, "openvino"))
+def demo_runtime(demo_home):
+    return Runtime(demo_home.cache, "openvino")
+
+
+@pytest.fixture(scope="session")
+def demo(demo_home, demo_runtime):
+    return Judge(Library(demo_home).open("demo"), demo_runtime)
+
+
+@pytest.fixture(scope="session")
+def viky():
+    return Path(find_spec("genicam").origin).with_name("viky.cti")
+
+
+@pytest.fixture(scope="session")
+def tlsimu():
+    path = Path(sys.prefix, "test-producers", "genicam", "TLSimu.cti")
+    assert path.exists(), "packaging/start.py installs this producer: run the tests through it"
+    return path
 
 
 @pytest.fixture

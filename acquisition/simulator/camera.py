@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from acquisition.camera import Frame
+from acquisition.camera import Frame, Traits
 from acquisition.images import Image
 from acquisition.simulator.chance import Stream, stream
 from acquisition.simulator.contents import pocket_contents
@@ -19,14 +19,11 @@ class SimulatedCamera:
 
     def __init__(self, settings: SimulatorSettings) -> None:
         self.settings = settings
+        self.traits = Traits(free_running=settings.motion == "free", simulated=True)
         self._flow = _Flow(settings) if settings.motion == "free" else None
         self._frame_id = 0
         self._pockets_counted = 0
         self._parts_counted = 0
-
-    @property
-    def simulated(self) -> bool:
-        return True
 
     @property
     def parts_crossed(self) -> int:

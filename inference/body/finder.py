@@ -65,6 +65,14 @@ class BodyFinder:
         arrays = {"background": self.background, "cover": self.template.cover, "look": self.template.look}
         save_file(arrays, folder / BODY_FILE)
 
+    def search(self, frame: Image) -> tuple[Image, list[Array], list[Array]]:
+        """The reduced picture, and in its pixels the outlines of parts, largest first, and of debris."""
+        small = segment.reduce(segment.within(frame, self.settings.region), self.settings.search_size)
+        found = segment.outlines(segment.difference(small, self.background), self.settings.threshold)
+        least = _DEBRIS * self.settings.area / self.zoom(frame) ** 2
+        count = sum(cv2.contourArea(outline) > least for outline in found)
+        return small, found[:count], found[count:]
+
     def find(self, frame: Image) -> Body | None:
         """None if no part is in view."""
         settings = self.settings
@@ -72,9 +80,7 @@ class BodyFinder:
         to_frame = resizing(settings.search_size, size_of(searched))
         to_frame[:, 2] += settings.region[:2] if settings.region else 0
         zoom = self.zoom(frame)
-        small = segment.reduce(searched, settings.search_size)
-        found = segment.outlines(segment.difference(small, self.background), settings.threshold)
-        parts = [outline for outline in found if cv2.contourArea(outline) * zoom**2 > _DEBRIS * settings.area]
+        small, parts, _ = self.search(frame)
         if not parts:
             return None
         outline = parts[0]

@@ -25,10 +25,19 @@ def reduce(frame: Image, size: Size) -> Image:
     return cv2.resize(frame, size, interpolation=cv2.INTER_LINEAR)
 
 
+def light_gain(picture: Image, background: Image) -> Array:
+    """For each colour, how much brighter the picture's rim is."""
+    gain: Array = np.median((_rim(picture) + 8.0) / (_rim(background) + 8.0), axis=0)
+    return gain
+
+
+def relit(background: Image, picture: Image) -> Image:
+    return cv2.transform(background, np.diag(light_gain(picture, background).clip(1 / _MOST_GAIN, _MOST_GAIN)))
+
+
 def difference(picture: Image, background: Image) -> Image:
     """How unlike the background each pixel is, allowing for a change of the light as a whole."""
-    gain = np.median((_rim(picture) + 8.0) / (_rim(background) + 8.0), axis=0)
-    lit = cv2.transform(background, np.diag(gain.clip(1 / _MOST_GAIN, _MOST_GAIN)))
+    lit = relit(background, picture)
     apart = cv2.absdiff(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb), cv2.cvtColor(lit, cv2.COLOR_BGR2YCrCb))
     return cv2.blur(cv2.transform(apart, _LUMA_AND_CHROMA), (3, 3))
 

@@ -25,4 +25,5 @@ def grad_cam(network: DaerYolo, view: Image, anchor: int, class_index: int) -> A
     shares = 1 / (2 + features.sum(dim=(2, 3), keepdim=True) * slopes)
     heat = ((shares * slopes).sum(dim=(2, 3), keepdim=True) * features).sum(dim=1)[0]
     heat = (heat - heat.min()) / (heat.max() - heat.min() + 1e-12)
-    return cv2.resize(heat.numpy(), size_of(view), interpolation=cv2.INTER_LINEAR)
+    in_view: Array = cv2.resize(heat.numpy(), size_of(view), interpolation=cv2.INTER_LINEAR)
+    return in_view

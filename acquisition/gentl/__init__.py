@@ -1,0 +1,1 @@
+"""GenICam cameras, through a GenTL producer and Harvester. This runs only in a driver's own process."""

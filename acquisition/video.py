@@ -1,0 +1,73 @@
+"""A video file or a USB camera, through OpenCV."""
+
+from pathlib import Path
+
+import cv2
+
+from acquisition.camera import CameraError, EndOfFrames, Frame, Traits
+from acquisition.settings import FREE, CameraSettings
+
+
+class VideoFile:
+    traits = Traits(free_running=True)
+
+    def __init__(self, path: Path) -> None:
+        # OpenCV would take any other text for a network address or a pipeline.
+        if not path.is_file():
+            raise CameraError(f"{path} is not a file: check the path")
+        self._path, self._video, self._number = path, cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG), 0
+        if not self._video.isOpened():
+            raise CameraError(f"{path} is damaged or not a video")
+        self._promised = int(self._video.get(cv2.CAP_PROP_FRAME_COUNT))
+
+    def grab(self) -> Frame:
+        shown, pixels = self._video.read()
+        self._number += 1
+        source = f"{self._path}#{self._number}"
+        if shown:
+            return Frame(self._number, source, pixels)
+        promised, self._promised = self._promised, 0
+        if self._number < 0.98 * promised:  # some formats only estimate their length
+            return Frame(
+                self._number, source, None, f"the video is cut off or damaged: it should have {promised} frames"
+            )
+        raise EndOfFrames
+
+    def close(self) -> None:
+        self._video.release()
+
+
+class UsbCamera:
+    """It numbers no frames, so one that it loses goes unnoticed."""
+
+    traits = Traits(live=True, free_running=True, real=True)
+
+    def __init__(self, index: int, settings: CameraSettings) -> None:
+        self._index, self._video, self._number = index, cv2.VideoCapture(index), 0
+        if not self._video.isOpened():
+            raise CameraError(f"USB camera {index} cannot be opened: check its cable, and that nothing else uses it")
+        left, top, width, height = settings.roi or (0, 0, None, None)
+        if left or top or settings != CameraSettings(None, settings.gain, settings.roi, None, settings.frame_rate, FREE,
+                                                     features=settings.features):  # fmt: skip
+            raise CameraError("a USB camera takes only gain, frame_rate, features and a roi that starts at 0, 0")
+        wanted = {"FRAME_WIDTH": width, "FRAME_HEIGHT": height, "FPS": settings.frame_rate, "GAIN": settings.gain}
+        for name, value in (settings.features | wanted).items():
+            if value is not None:
+                self._set(name.upper(), float(value))
+
+    def _set(self, name: str, value: float) -> None:
+        if (code := getattr(cv2, f"CAP_PROP_{name}", None)) is None:
+            raise CameraError(f"OpenCV has no camera property {name}: name one without its CAP_PROP_, such as EXPOSURE")
+        self._video.set(code, value)
+        if abs((found := self._video.get(code)) - value) > 0.01 * abs(value):
+            raise CameraError(f"the camera has {name} {found:g} after being set to {value:g}: set what it can do")
+
+    def grab(self) -> Frame:
+        shown, pixels = self._video.read()
+        if not shown:
+            raise CameraError("the camera gives no frames")
+        self._number += 1
+        return Frame(self._number, f"video:{self._index}", pixels)
+
+    def close(self) -> None:
+        self._video.release()
