@@ -25,6 +25,27 @@ class Home:
         return self.root / "inspections.sqlite"
 
     @property
+    def settings(self) -> Path:
+        return self.root / "settings.toml"
+
+    @property
+    def pictures(self) -> Path:
+        return self.root / "pictures"
+
+    @property
+    def labelled(self) -> Path:
+        """Copies of the pictures that were labelled in a folder review."""
+        return self.root / "labelled"
+
+    @property
+    def messages(self) -> Path:
+        return self.root / "logs" / "station.log"
+
+    @property
+    def pin(self) -> Path:
+        return self.root / "engineer.pin"
+
+    @property
     def cache(self) -> Path:
         """Networks converted for this machine. Safe to delete."""
         return self.root / "cache"

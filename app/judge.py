@@ -11,6 +11,7 @@ from acquisition.camera import Frame
 from app.errors import StationError
 from app.recipes.library import Version
 from app.rules import Decision, counted_defects, decide, grade
+from app.text import storable
 from app.verdict import Verdict
 from inference.errors import InferenceError
 from inference.findings import Defect, Findings
@@ -41,11 +42,7 @@ class Result:
             "anomaly_score": findings.anomaly and round(findings.anomaly.score, 4),
             "model_scores": {name: round(score, 4) for name, score in model_scores.items()},
             "defects": [
-                {
-                    "label": defect.label,
-                    "confidence": round(defect.confidence, 4),
-                    "box_xyxy": list(defect.box_xyxy),
-                }
+                {"label": defect.label, "confidence": round(defect.confidence, 4), "box_xyxy": list(defect.box_xyxy)}
                 for defect in self.defects
             ],
             "measurements": {name: round(value, 2) for name, value in findings.measurements.items()},
@@ -64,11 +61,6 @@ class Result:
             "outline": [shape.round(1).tolist() for shape in outline],
             "mask": [shape.round(1).tolist() for shape in mask],
         }
-
-
-def storable(text: str) -> str:
-    """A file's name may hold bytes that are no text, which SQLite would refuse."""
-    return text.encode(errors="backslashreplace").decode()
 
 
 class Judge:

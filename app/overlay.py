@@ -1,5 +1,7 @@
 """A result drawn on its frame, for saving as a file."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -18,19 +20,23 @@ def draw_result(pixels: Image, result: Result) -> Image:
         picture = cv2.addWeighted(tinted, palette.MASK_OPACITY, picture, 1 - palette.MASK_OPACITY, 0)
     for kind, colour in (("outline", palette.OUTLINE), ("mask", palette.MASK)):
         cv2.polylines(picture, shapes[kind], True, _bgr(colour), _weight(picture), cv2.LINE_AA)
-    for defect in reversed(result.defects):
-        _draw_box(picture, defect)
+    picture = draw_defects(picture, result.defects)
     verdict = result.decision.verdict
     _caption(picture, verdict.upper(), (0, 0), palette.VERDICT_COLOURS[verdict], "#ffffff", size=0.8)
     return picture
 
 
-def draw_heat(pixels: Image, heat: Array, defect: Defect) -> Image:
+def draw_defects(pixels: Image, defects: Sequence[Defect]) -> Image:
+    picture = as_bgr(pixels).copy()
+    for defect in reversed(defects):
+        _draw_box(picture, defect)
+    return picture
+
+
+def draw_heat(pixels: Image, heat: Array) -> Image:
     """`heat` runs from 0 to 1 over the frame."""
     colours = cv2.applyColorMap((heat * 255).astype(np.uint8), cv2.COLORMAP_TURBO)
-    picture = cv2.addWeighted(as_bgr(pixels), 0.55, colours, 0.45, 0)
-    _draw_box(picture, defect)
-    return picture
+    return cv2.addWeighted(as_bgr(pixels), 0.55, colours, 0.45, 0)
 
 
 def _draw_box(picture: Image, defect: Defect) -> None:

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from enum import StrEnum
 
 
@@ -12,3 +13,8 @@ class Verdict(StrEnum):
 
 
 GOOD_BIN = "good"
+
+
+def summary(counts: Mapping[str, int]) -> str:
+    verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts.get(verdict))
+    return f"{sum(counts.values())} parts: {verdicts}" if verdicts else "No parts"

@@ -2,13 +2,17 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
+import uuid
+from contextlib import closing, contextmanager, nullcontext
 
 import cv2
 
 from acquisition.images import write_image
 from acquisition.simulator.scene import render_pocket
 from acquisition.simulator.settings import SimulatorSettings
+from app.engineer import Engineer
+from app.store.search import Query, oldest_first
+from app.store.store import Store, utc_now
 from inference.geometry import centre_of, similarity, size_of
 
 
@@ -16,8 +20,8 @@ def command(home, *arguments):
     return [sys.executable, "-m", "app", "--home", str(home), *map(str, arguments)]
 
 
-def varispect(home, *arguments, status=0):
-    done = subprocess.run(command(home, *arguments), capture_output=True, encoding="utf-8", timeout=300)
+def varispect(home, *arguments, status=0, typed=""):
+    done = subprocess.run(command(home, *arguments), input=typed, capture_output=True, encoding="utf-8", timeout=300)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -25,6 +29,39 @@ def varispect(home, *arguments, status=0):
 
 def json_lines(home, *arguments, status=0):
     return [json.loads(line) for line in varispect(home, *arguments, "--json", status=status).stdout.splitlines()]
+
+
+@contextmanager
+def background(home, *arguments):
+    """A station process, whose lines of JSON are there to be read."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command(home.root, "run", *arguments, "--json"), **pipes) as station:
+        station.next = lambda: json.loads(station.stdout.readline() or station.stderr.read())
+        try:
+            yield station
+        finally:
+            station.kill()
+
+
+def logged(home):
+    with closing(Store(home.database)) as store:
+        return list(oldest_first(store, Query()))
+
+
+def happened(home, kind=None):
+    with closing(Store(home.database)) as store:
+        return [row["text"] for row in reversed(store.events(kind))]
+
+
+def part_row(**fields):
+    texts = dict.fromkeys(("part_id", "lot", "operator", "source", "bin"), "")
+    lists = {"reasons": ["why"], "defects": [], "model_scores": {}, "measurements": {}, "timings_ms": {}}
+    rest = {"run": 1, "recipe": "r", "recipe_version": 1, "simulated": True, "anomaly_score": None, "image": None}
+    return {"uuid": str(uuid.uuid4()), "time": utc_now(), "verdict": "pass", **texts, **lists, **rest, **fields}
+
+
+def engineer(home):
+    return Engineer(home, "tester")
 
 
 def pocket(index, **settings):

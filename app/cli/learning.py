@@ -1,4 +1,4 @@
-"""teach, train, evaluate and simulate."""
+"""teach, train, retrain, labels, evaluate and simulate."""
 
 import json
 import time
@@ -12,6 +12,7 @@ from app.cli.options import (
     JsonOption,
     RecipeOption,
     RuntimeOption,
+    as_engineer,
     open_home,
     open_runtime,
     yield_to_station,
@@ -30,19 +31,20 @@ Steps = Annotated[int | None, typer.Option(min=1, help="Train for this many step
 Preset = Annotated[Literal["quick", "paper"], typer.Option(help="paper is the paper's optimiser and epochs.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every random choice.")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Start again instead of resuming an interrupted run.")]
+Activate = Annotated[bool, typer.Option(help="--no-activate leaves the new version waiting.")]
 
 _DEFAULT_MINUTES = 10.0
 
 
 def _order(
-    recipe: str, minutes: float | None, steps: int | None, preset: str, seed: int, fresh: bool
+    recipe: str, minutes: float | None, steps: int | None, preset: str, seed: int, fresh: bool, activate: bool
 ) -> dict[str, Any]:
     if minutes is None and steps is None and preset == "quick":
         minutes = _DEFAULT_MINUTES
     yield_to_station()
     # The clock starts before torch is imported, which is part of the command's time.
     budget = {"started": time.monotonic(), "minutes": minutes, "steps": steps}
-    return {"recipe": recipe, "preset": preset, "seed": seed, "fresh": fresh, **budget}
+    return {"recipe": recipe, "preset": preset, "seed": seed, "fresh": fresh, "activate": activate, **budget}
 
 
 def _parse_region(text: str) -> tuple[int, int, int, int]:
@@ -97,33 +99,29 @@ def teach(
     steps: Steps = None,
     seed: Seed = 0,
     fresh: Fresh = False,
+    activate: Activate = True,
     runtime: RuntimeOption = "auto",
     home: HomeOption = None,
 ) -> None:
     """Teach a recipe what good parts look like."""
     if whole_frame and (background or region or pixels_per_mm):
         raise typer.BadParameter("--background, --region and --pixels-per-mm have no use with --whole-frame")
-    common = _order(recipe, minutes, steps, preset, seed, fresh)
-    from app.cli.output import TerminalReporter
+    common = _order(recipe, minutes, steps, preset, seed, fresh, activate)
+    engineer = as_engineer(open_home(context, home))
+    from app.cli.output import open_reporter
     from app.jobs import teach as job
     from app.jobs.good_parts import PartOptions
     from inference.anomaly.settings import VarMndrSettings
 
     parts = PartOptions(
-        background,
-        whole_frame,
-        _parse_region(region) if region else None,
-        pixels_per_mm,
-        resolution,
-        keep_odd,
+        background, whole_frame, _parse_region(region) if region else None, pixels_per_mm, resolution, keep_odd
     )
     order = job.TeachOrder(
         good=good_dir, parts=parts, models=anomaly, var_mndr=VarMndrSettings(size, kan), textures=textures,
         zones=tuple(map(_parse_zone, zone or ())), backbone=backbone, defective=defective,
         false_reject_rate=false_rejects, **common,
     )  # fmt: skip
-    station_home = open_home(context, home)
-    job.teach(station_home, order, open_runtime(station_home, runtime), TerminalReporter())
+    job.teach(engineer, order, open_runtime(engineer.home, runtime), open_reporter())
 
 
 @commands.command()
@@ -142,12 +140,14 @@ def train(
     steps: Steps = None,
     seed: Seed = 0,
     fresh: Fresh = False,
+    activate: Activate = True,
     runtime: RuntimeOption = "auto",
     home: HomeOption = None,
 ) -> None:
     """Train a recipe's defect detector on labelled pictures."""
-    common = _order(recipe, minutes, steps, preset, seed, fresh)
-    from app.cli.output import TerminalReporter
+    common = _order(recipe, minutes, steps, preset, seed, fresh, activate)
+    engineer = as_engineer(open_home(context, home))
+    from app.cli.output import open_reporter
     from app.jobs import train as job
 
     order = job.TrainOrder(
@@ -160,8 +160,53 @@ def train(
         most_side=most_side,
         **common,
     )
-    station_home = open_home(context, home)
-    job.train(station_home, order, open_runtime(station_home, runtime), TerminalReporter())
+    job.train(engineer, order, open_runtime(engineer.home, runtime), open_reporter())
+
+
+@commands.command()
+def retrain(
+    context: typer.Context,
+    recipe: Name,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    seed: Seed = 0,
+    as_json: JsonOption = False,
+    runtime: RuntimeOption = "auto",
+    home: HomeOption = None,
+) -> None:
+    """Train the detector on the parts labelled in the window, and compare it with the active version."""
+    common = _order(recipe, minutes, steps, "quick", seed, fresh=False, activate=False)
+    engineer = as_engineer(open_home(context, home))
+    from app.cli.output import open_reporter
+    from app.jobs import retrain as job
+    from app.jobs.common import Order
+
+    old, new = job.retrain(engineer, Order(**common), open_runtime(engineer.home, runtime), open_reporter())
+    if as_json:
+        print(json.dumps({"old": old, "new": new}))
+        return
+    for name in job.COMPARED:
+        cells = (f"{value:.1%}" if isinstance(value, float) else str(value) for value in (old[name], new[name]))
+        print(f"{name:<18}" + "".join(f"{cell:>16}" for cell in cells))
+
+
+@commands.command()
+def labels(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="A new folder.")],
+    recipe: Annotated[str, typer.Option(help="The recipe's name.")],
+    home: HomeOption = None,
+) -> None:
+    """Export the parts labelled in the window, as YOLO and as COCO."""
+    from app.cli.output import open_reporter
+    from app.jobs.label_sets import export_label_set, read_label_set
+
+    parts = read_label_set(open_home(context, home), recipe)
+    export_label_set(parts, folder)
+    open_reporter().say(
+        f"Wrote {len(parts.train)} pictures to train on, {len(parts.held_out)} held out, "
+        f"and {len(parts.unboxed)} bad ones that have no box, to {folder}."
+    )
 
 
 @commands.command()
@@ -175,14 +220,14 @@ def evaluate(
     home: HomeOption = None,
 ) -> None:
     """Measure a recipe on labelled pictures that it did not learn from."""
-    from app.cli.output import TerminalReporter
+    from app.cli.output import open_reporter
     from app.jobs import evaluate as job
     from app.recipes.library import Library
 
     yield_to_station()
     station_home = open_home(context, home)
     version = Library(station_home).open(recipe)
-    evaluation = job.evaluate(version, dataset, open_runtime(station_home, runtime), TerminalReporter())
+    evaluation = job.evaluate(version, dataset, open_runtime(station_home, runtime), open_reporter())
     figures = evaluation.figures()
     if report:
         from app.report.page import write_report
@@ -209,10 +254,10 @@ def simulate(
     """Write a labelled data set of rendered varistors."""
     from acquisition.simulator.dataset import write_dataset
     from app.cameras import simulator_settings
-    from app.cli.output import TerminalReporter
+    from app.cli.output import open_reporter
 
     line = simulator_settings([f"seed={seed}", *",".join(settings or ()).split(",")])
-    reporter = TerminalReporter()
+    reporter = open_reporter()
     progress = iter(reporter.each(range(count), "Rendering"))
     try:
         write_dataset(folder, line, count, lambda: next(progress))

@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from app.cli import inspecting, learning, recipes
-from app.cli.options import HomeOption, RateOption, RuntimeOption, given_on_command_line, open_home
+from app.cli import cameras, inspecting, learning, recipes, records, settings, station
+from app.cli.options import HomeOption, RateOption, RuntimeOption, given_on_command_line, open_home, permit_recipe
 from app.errors import expected_errors
+from app.workers import end_with_parent, is_worker
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-cli.add_typer(learning.commands)
-cli.add_typer(inspecting.commands)
+for module in (learning, station, inspecting, cameras, records, settings):
+    cli.add_typer(module.commands)
 cli.add_typer(recipes.commands, name="recipes")
 
 _DEMO_RATE = 2.0
@@ -34,15 +35,13 @@ def window(
     else:
         from app.gui.launch import open_window
 
+        permit_recipe(open_home(context, home), recipe or "")
         raise typer.Exit(open_window(open_home(context, home), runtime, camera, recipe, rate))
 
 
 @cli.command()
 def demo(
-    context: typer.Context,
-    rate: RateOption = _DEMO_RATE,
-    runtime: RuntimeOption = "auto",
-    home: HomeOption = None,
+    context: typer.Context, rate: RateOption = _DEMO_RATE, runtime: RuntimeOption = "auto", home: HomeOption = None
 ) -> None:
     """Open the window on a simulated varistor line. It needs no files."""
     from app.gui.launch import open_window
@@ -51,8 +50,8 @@ def demo(
     raise typer.Exit(open_window(open_home(context, home), runtime, "simulator", DEMO, rate))
 
 
-@cli.command(hidden=True)
-def station(context: typer.Context, runtime: RuntimeOption = "auto", home: HomeOption = None) -> None:
+@cli.command("station", hidden=True)
+def station_of_window(context: typer.Context, runtime: RuntimeOption = "auto", home: HomeOption = None) -> None:
     """The station that a window starts for itself."""
     from app.cli.options import open_runtime
     from app.station.service import serve_window
@@ -64,6 +63,8 @@ def station(context: typer.Context, runtime: RuntimeOption = "auto", home: HomeO
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name must not stop a run on a narrow console
+    if is_worker():
+        end_with_parent()
     try:
         cli(prog_name="varispect")
     except Exception as error:

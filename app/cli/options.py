@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,6 +10,7 @@ import typer
 from app.home import Home
 
 if TYPE_CHECKING:
+    from app.engineer import Engineer
     from inference.runtime.engine import Runtime
 
 HomeOption = Annotated[
@@ -20,7 +23,10 @@ RuntimeOption = Annotated[
 ]
 RecipeOption = Annotated[str, typer.Option("--recipe", help="NAME for the active version, or NAME@N.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
-RateOption = Annotated[float | None, typer.Option(min=0.01, help="Parts a second.")]
+CameraOption = Annotated[
+    str, typer.Option(help="genicam:PRODUCER.cti[#SERIAL], video:PATH_OR_INDEX, folder:PATH, watch:PATH or simulator.")
+]
+RateOption = Annotated[float | None, typer.Option(min=0.01, help="Frames a second, for a source that is not live.")]
 
 
 def given_on_command_line(context: typer.Context, name: str) -> bool:
@@ -45,6 +51,30 @@ def open_runtime(home: Home, name: RuntimeOption) -> "Runtime":
     if runtime.notice:
         typer.echo(runtime.notice, err=True)
     return runtime
+
+
+def as_engineer(home: Home) -> "Engineer":
+    """The PIN, if one is set, comes from the environment or is asked for: on a command line others could read it."""
+    from app import access
+    from app.engineer import Engineer
+    from app.errors import StationError
+
+    pin = os.environ.get(access.PIN_VARIABLE, "")
+    if access.has_pin(home) and not pin:
+        if not sys.stdin.isatty():
+            raise StationError(f"this needs the engineer's PIN: give it at a terminal, or in {access.PIN_VARIABLE}")
+        pin = typer.prompt("Engineer's PIN", hide_input=True, err=True)
+    return Engineer(home, access.user_name(), pin)
+
+
+def permit_recipe(home: Home, reference: str) -> None:
+    """Sorting with a version that is not active would be a way round the PIN."""
+    from app.recipes.library import Library
+
+    if "@" in reference and (version := Library(home).open(reference)).number != Library(home).active_number(
+        version.name
+    ):
+        as_engineer(home).allow_inactive(version)
 
 
 def yield_to_station() -> None:

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, track
 
 from app.verdict import Verdict
+from app.workers import WorkerReporter, is_worker
 from inference.training import settings as training
 
 Item = TypeVar("Item")
@@ -26,9 +27,8 @@ def print_record(record: Mapping[str, Any], *, as_json: bool, flush: bool = True
     print(f"{number}{record['verdict']:<6}  {record['source']}{reasons}", flush=flush)
 
 
-def summary(counts: Mapping[str, int]) -> str:
-    verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts.get(verdict))
-    return f"{sum(counts.values())} parts: {verdicts}" if verdicts else "No parts"
+def open_reporter() -> "TerminalReporter | WorkerReporter":
+    return WorkerReporter() if is_worker() else TerminalReporter()
 
 
 class TerminalReporter:

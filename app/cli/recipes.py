@@ -1,11 +1,12 @@
 """recipes, and its subcommands."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.options import HomeOption, JsonOption, open_home
+from app.cli.options import HomeOption, JsonOption, as_engineer, open_home
 
 commands = typer.Typer()
 
@@ -35,21 +36,28 @@ def recipes(context: typer.Context, as_json: JsonOption = False, home: HomeOptio
 @commands.command()
 def show(context: typer.Context, recipe: Reference, home: HomeOption = None) -> None:
     """Print a version's settings."""
-    import tomli_w
-
     from app.recipes.library import Library
 
-    print(tomli_w.dumps(Library(open_home(context, home)).open(recipe).recipe.as_data()), end="")
+    print(Library(open_home(context, home)).open(recipe).recipe.as_toml(), end="")
+
+
+@commands.command()
+def compare(context: typer.Context, first: Reference, second: Reference, home: HomeOption = None) -> None:
+    """Print the settings in which two versions differ."""
+    from app.recipes.library import Library
+
+    library = Library(open_home(context, home))
+    for key, (one, other) in library.open(first).recipe.differences(library.open(second).recipe).items():
+        print(f"{key}: {one} → {other}")
 
 
 @commands.command()
 def activate(context: typer.Context, recipe: Reference, home: HomeOption = None) -> None:
-    """Make NAME@N the version that NAME means, from the next run on."""
+    """Make NAME@N the version that NAME means. A running station takes it on. This also rolls back."""
     from app.recipes.library import Library
 
-    library = Library(open_home(context, home))
-    version = library.open(recipe)
-    library.activate(version)
+    engineer = as_engineer(open_home(context, home))
+    engineer.activate(version := Library(engineer.home).open(recipe))
     typer.echo(f"{version} is active.", err=True)
 
 
@@ -57,14 +65,41 @@ def activate(context: typer.Context, recipe: Reference, home: HomeOption = None)
 def set_rules(
     context: typer.Context,
     recipe: Annotated[str, typer.Argument(help="The recipe's name.")],
-    assignments: Annotated[list[str], typer.Argument(help="Such as anomaly.review=2.5")],
+    assignments: Annotated[list[str], typer.Argument(help="Such as anomaly.review=2.5 or camera.exposure_us=800")],
     home: HomeOption = None,
 ) -> None:
-    """Make a new version with other limits or bins."""
-    from app.cli.output import TerminalReporter
-    from app.jobs.common import activate_unless_running
-    from app.recipes.editing import change_rules
+    """Make a new version with other limits, bins or camera settings."""
+    engineer = as_engineer(open_home(context, home))
+    typer.echo(engineer.activate_if_safe(engineer.change(recipe, assignments)), err=True)
+
+
+@commands.command()
+def clone(context: typer.Context, recipe: Reference, name: str, home: HomeOption = None) -> None:
+    """Copy a version as a new recipe."""
     from app.recipes.library import Library
 
-    station_home = open_home(context, home)
-    activate_unless_running(station_home, change_rules(Library(station_home), recipe, assignments), TerminalReporter())
+    engineer = as_engineer(open_home(context, home))
+    typer.echo(engineer.activate_if_safe(engineer.clone(Library(engineer.home).open(recipe), name)), err=True)
+
+
+@commands.command()
+def export(context: typer.Context, recipe: Reference, archive: Path, home: HomeOption = None) -> None:
+    """Write a version as one zip file, for another station."""
+    from app.recipes.library import Library
+    from app.recipes.transfer import export_version
+
+    export_version(Library(open_home(context, home)).open(recipe), archive)
+
+
+@commands.command("import")
+def import_recipe(
+    context: typer.Context,
+    archive: Path,
+    name: Annotated[str | None, typer.Argument(help="Default: the file's own.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Add an exported version. It is not activated."""
+    version = as_engineer(open_home(context, home)).import_version(archive, name or archive.stem.partition("@")[0])
+    typer.echo(
+        f"{version} is imported. Check it on this station, then `varispect recipes activate {version}`.", err=True
+    )

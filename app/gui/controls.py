@@ -55,7 +55,7 @@ class RunControls(QFrame):
         self.offer_recipes([order.recipe] if order.recipe else [])
         self.camera.setText(order.camera)
         self.recipe.setCurrentText(order.recipe)
-        self.lot.setText(order.lot)
+        self.lot.setText(order.lot or "")
         self.rate.setValue(order.rate or 0)
 
     def show_status(self, status: Status) -> None:

@@ -13,6 +13,7 @@ from app.gui.window import StationWindow
 from app.home import Home
 from app.station.client import running_recipe
 from app.station.protocol import RunOrder
+from app.store.runs import last_run
 from app.store.store import Store
 from resources import RESOURCES
 
@@ -22,8 +23,10 @@ _WATCHABLE_RATE = 4.0  # parts a second
 def make_window(home: Home, runtime: str, camera: str | None, recipe: str | None, rate: float | None) -> StationWindow:
     """It watches the home's station if that is running. Otherwise it starts where the last run left off."""
     with closing(Store(home.database)) as store:
-        last = store.last_run() or {"camera": "", "recipe": ""}
-    order = RunOrder(camera=camera or last["camera"], recipe=recipe or last["recipe"], rate=rate or _WATCHABLE_RATE)
+        last = last_run(store) or {"camera": "", "recipe": ""}
+    order = RunOrder(
+        camera=camera or last["camera"], recipe=recipe or last["recipe"].partition("@")[0], rate=rate or _WATCHABLE_RATE
+    )
     window = StationWindow(home, runtime)
     window.setStyleSheet((RESOURCES / "style.qss").read_text("utf-8"))
     window.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))

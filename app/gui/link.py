@@ -3,6 +3,7 @@
 import queue
 import subprocess
 import threading
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -13,7 +14,9 @@ from app.errors import expected_errors
 from app.home import Home
 from app.station.client import StationClient, StationGone, spawn_station
 from app.station.protocol import Preview, Request, RunOrder, State, Status
-from app.store.store import Query, Row, Store
+from app.store.runs import tally
+from app.store.search import between
+from app.store.store import Row, Store
 
 RECENT_ROWS = 500
 _POLL_SECONDS = 1 / 30
@@ -95,8 +98,9 @@ class StationLink(QObject):
             status, preview = self._without_station(store), None
         rows: tuple[Row, ...] = ()
         if status.run is not None and status.sequence > self._listed:
-            rows = tuple(store.rows(Query(run=status.run, after=max(self._listed, status.sequence - RECENT_ROWS))))
-            self._listed = rows[-1]["sequence"]
+            shown = min(RECENT_ROWS, sum(status.run_counts.values()))
+            rows = tuple(between(store, max(self._listed, status.sequence - shown), status.sequence))
+            self._listed = status.sequence
         if rows or preview or status != self._status:
             self._status = status
             self._shown.clear()
@@ -122,11 +126,13 @@ class StationLink(QObject):
         if self._client is not None:
             self._client.close()
             self._client = None
-        changes: dict[str, object] = {"state": State.IDLE}
+        changes: dict[str, object] = {"state": State.IDLE, "ready": False}
         if lost and status.run is not None:
             # The log has the parts that came after the last poll.
-            counts, sequence = store.tally(status.run)
-            changes |= {"counts": counts, "sequence": sequence, "notice": "The background station has ended."}
+            counts, sequence = tally(store, status.run)
+            own = Counter(status.run_counts) + (Counter(counts) - Counter(status.counts))
+            changes |= {"counts": counts, "run_counts": dict(own), "sequence": sequence if own else 0}
+            changes |= {"notice": "The background station has ended."}
         if self._child is not None and (lost or self._child.poll() is not None):
             self._child.kill()
             self._child.communicate()

@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
+from acquisition.settings import CameraSettings
+from app.engineer import Engineer
 from app.home import Home
-from app.recipes.library import Library, Version
-from app.recipes.recipe import Lesson
-from app.station.client import running_recipe
+from app.recipes.library import Version
+from app.recipes.recipe import Lesson, Rules
 from inference.training.settings import Job, Progress
 
 Item = TypeVar("Item")
@@ -34,6 +35,7 @@ class Order:
     preset: Literal["quick", "paper"] = "quick"
     seed: int = 0
     fresh: bool = False
+    activate: bool = True
 
     def lesson(self, pictures: int, held_out: int, steps: int) -> Lesson:
         finished = datetime.now(UTC).isoformat(timespec="seconds")
@@ -67,12 +69,13 @@ def training_job(
         yield Job(order.seed, deadline, order.steps, checkpoint, on_progress)
 
 
-def activate_unless_running(home: Home, version: Version, reporter: Reporter) -> None:
-    if running_recipe(home) == version.name:
-        reporter.say(
-            f"{version} is saved but not active, because the station is running this recipe. "
-            f"Run `varispect recipes activate {version}`, and then start the run again."
-        )
-    else:
-        Library(home).activate(version)
-        reporter.say(f"{version} is active.")
+def line_settings(base: Version | None) -> tuple[Rules, CameraSettings]:
+    """What belongs to the line and not to the models, and so outlives them."""
+    if base is None:
+        return Rules(), CameraSettings()
+    return Rules(deadline_ms=base.recipe.rules.deadline_ms), base.recipe.camera
+
+
+def hand_over(engineer: Engineer, order: Order, version: Version, base: Version | None, reporter: Reporter) -> None:
+    engineer.made(version, base, "taught")
+    reporter.say(engineer.activate_if_safe(version) if order.activate else f"{version} is saved, and not yet active.")

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from acquisition.capture import Capture
-from acquisition.folder import FileCamera
 from app.errors import StationError
 from app.jobs.common import Reporter
 from app.judge import Judge, Result
@@ -114,13 +113,17 @@ def evaluate(version: Version, path: Path, runtime: Runtime, reporter: Reporter)
 
 
 def evaluate_samples(
-    version: Version, samples: Sequence[Sample], classes: Sequence[str], runtime: Runtime, reporter: Reporter
+    version: Version,
+    samples: Sequence[Sample],
+    classes: Sequence[str],
+    runtime: Runtime,
+    reporter: Reporter,
+    learned: set[str] | None = None,
 ) -> Evaluation:
-    evaluation, learned = (
-        Evaluation(Judge(version, runtime, _LEAST_CONFIDENCE), classes, BoxScores(classes)),
-        version.learned(),
-    )
-    with Capture(FileCamera([sample.image for sample in samples])) as frames:
+    """Pictures with a `learned` fingerprint are left out: by default, the version's own."""
+    evaluation = Evaluation(Judge(version, runtime, _LEAST_CONFIDENCE), classes, BoxScores(classes))
+    learned = learned or version.learned()
+    with Capture.of_files([sample.image for sample in samples]) as frames:
         for sample, frame in zip(reporter.each(samples, "Evaluating"), frames, strict=True):
             if frame.pixels is None:
                 raise StationError(f"{frame.fault}: replace it or take it out")

@@ -6,7 +6,7 @@ import cv2
 
 from acquisition.images import read_image, write_image
 from app.errors import StationError
-from app.overlay import draw_heat
+from app.overlay import draw_defects, draw_heat
 from app.recipes.library import Version
 from inference.body.finder import BodyFinder, conform, whole_frame
 from inference.body.views import window
@@ -35,5 +35,6 @@ def explain_detections(version: Version, picture: Path, folder: Path) -> list[Pa
     for number, (place, defect) in enumerate(defects.items(), start=1):
         heat = grad_cam(network, view, int(found.anchors[place]), int(found.classes[place]))
         written.append(folder / f"{picture.stem}.gradcam-{number}.png")
-        write_image(written[-1], draw_heat(frame, cv2.warpAffine(heat, invert(from_frame), size_of(frame)), defect))
+        lit = draw_heat(frame, cv2.warpAffine(heat, invert(from_frame), size_of(frame)))
+        write_image(written[-1], draw_defects(lit, [defect]))
     return written

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from acquisition.capture import Capture
-from acquisition.folder import FileCamera
 from acquisition.images import list_images, write_image
 from app.judge import Judge, Result
 from app.overlay import draw_result
@@ -23,7 +22,7 @@ def review(version: Version, paths: Sequence[Path], runtime: Runtime, overlays: 
         else:
             files.append((path, Path(path.name)))
     judge, taken = Judge(version, runtime), set()
-    with Capture(FileCamera([file for file, _ in files])) as frames:
+    with Capture.of_files([file for file, _ in files]) as frames:
         for frame, (_, name) in zip(frames, files, strict=True):
             result = judge(frame)
             if overlays is not None and frame.pixels is not None:

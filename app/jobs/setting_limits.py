@@ -37,13 +37,18 @@ def tighten_for_defects(
     defective: Sequence[Path],
     runtime: Runtime,
     reporter: Reporter,
-) -> Limits:
-    """Lower the review limit until the defective examples fail, but not past a tenth of the good parts."""
-    judge, escapes = Judge(version, runtime), {}
+) -> tuple[Limits, dict[Path, float]]:
+    """Lower the review limit until the defective examples fail, but not past a tenth of the good parts.
+
+    Returns their scores too.
+    """
+    judge, escapes, scores = Judge(version, runtime), {}, {}
     for path in reporter.each(defective, "Trying the defective examples"):
         result = judge(Frame(0, str(path), read_image(path)))
-        if result.decision.verdict is Verdict.PASS and result.findings and result.findings.anomaly:
-            escapes[path] = result.findings.anomaly.score
+        if result.findings and result.findings.anomaly:
+            scores[path] = result.findings.anomaly.score
+            if result.decision.verdict is Verdict.PASS:
+                escapes[path] = scores[path]
     floor = float(np.quantile(good_scores, 1 - _MOST_GOOD_LOST))
     review = min([limits.review, *(max(score - _MARGIN, floor) for score in escapes.values() if score > floor)])
     missed = [path for path, score in escapes.items() if score < review]
@@ -55,4 +60,4 @@ def tighten_for_defects(
             else ""
         )
     )
-    return Limits(review=round(review, 3), reject=limits.reject)
+    return Limits(review=round(review, 3), reject=limits.reject), scores

@@ -8,14 +8,16 @@ from typing import Literal
 import numpy as np
 
 from acquisition.images import list_images, read_image, write_image
-from app.home import Home
+from acquisition.settings import CameraSettings
+from app.engineer import Engineer
 from app.jobs.anomaly_lessons import Classroom, teach_memory, teach_var_mndr
-from app.jobs.common import Order, Reporter, activate_unless_running, checkpoint_path, training_job
+from app.jobs.common import Order, Reporter, checkpoint_path, hand_over, line_settings, training_job
 from app.jobs.good_parts import GoodPart, GoodParts, PartOptions, read_good_parts, set_aside
 from app.jobs.setting_limits import describe_limits, tighten_for_defects
+from app.recipes.known import write_known
 from app.recipes.library import DEMO_FOLDER, Library, Version, carry_over, note_learned
 from app.recipes.limits import anomaly_limits, measurement_ranges
-from app.recipes.recipe import Recipe, Rules
+from app.recipes.recipe import CAMERA_FILE, CameraFile, Recipe
 from inference.anomaly import settings as anomaly
 from inference.anomaly.scoring import Regions, fuse
 from inference.datasets.samples import fingerprint
@@ -39,14 +41,17 @@ class TeachOrder(Order):
     false_reject_rate: float | None = None
 
 
-def teach(home: Home, order: TeachOrder, runtime: Runtime, reporter: Reporter) -> Version:
-    library = Library(home)
+def teach(engineer: Engineer, order: TeachOrder, runtime: Runtime, reporter: Reporter) -> Version:
+    home, library = engineer.home, Library(engineer.home)
+    captured = order.good / CAMERA_FILE
+    camera = CameraFile.read(captured).camera if captured.exists() else None
     pictures = list_images(order.good)
     defective = list_images(order.defective) if order.defective else []
     with library.changing(order.recipe), library.draft(order.recipe) as draft:
-        good = read_good_parts(pictures, order.parts, library.base(order.recipe), order.seed, reporter)
+        base = library.base(order.recipe)
+        good = read_good_parts(pictures, order.parts, base, order.seed, reporter)
         room = Classroom(draft, Regions(order.zones, good.view.size), runtime, reporter)
-        author = _Author(home, order, good, room, defective)
+        author = _Author(engineer, order, base, camera, good, room, defective)
         memory = None
         if order.models != "var-mndr":
             # The demo recipe ships the pretrained backbone, so that teaching needs no network.
@@ -55,7 +60,7 @@ def teach(home: Home, order: TeachOrder, runtime: Runtime, reporter: Reporter) -
             good.leave_out(memory.odd, "appearance")
         set_aside(good, home.left_out / order.recipe, reporter)
 
-        if memory and (order.models == "memory" or library.active_number(order.recipe) is None):
+        if memory and (order.models == "memory" or (order.activate and library.active_number(order.recipe) is None)):
             # A recipe that is already in use is not swapped for half of its successor.
             quick = anomaly.AnomalySettings(good.view, memory=memory.settings, zones=order.zones)
             version = author.publish(quick, [memory.scores], steps=0)
@@ -81,8 +86,10 @@ def teach(home: Home, order: TeachOrder, runtime: Runtime, reporter: Reporter) -
 class _Author:
     """Turns the weights taught so far into a version."""
 
-    home: Home
+    engineer: Engineer
     order: TeachOrder
+    base: Version | None
+    camera: CameraSettings | None  # with which the pictures were captured
     good: GoodParts
     room: Classroom
     defective: Sequence[Path]
@@ -90,12 +97,15 @@ class _Author:
     def publish(
         self, settings: anomaly.AnomalySettings, model_scores: Sequence[dict[Path, float]], steps: int
     ) -> Version:
-        order, good, library = self.order, self.good, Library(self.home)
+        order, good, library = self.order, self.good, Library(self.engineer.home)
         held = [path for path in model_scores[0] if all(path in scores for scores in model_scores)]
         scores = fuse([np.array([scores[path] for path in held]) for scores in model_scores])
         limits = anomaly_limits(scores, order.false_reject_rate)
+        ranges = measurement_ranges([part.measurements for part in good.parts])
+        old_rules, old_camera = line_settings(self.base)
         recipe = Recipe(
-            rules=Rules(anomaly=limits, ranges=measurement_ranges([part.measurements for part in good.parts])),
+            rules=old_rules.model_copy(update={"anomaly": limits, "ranges": ranges}),
+            camera=self.camera or old_camera,
             models=ModelSettings(good.frame, good.body, settings),
             lessons={"anomaly": order.lesson(len(good.parts), len(held), steps)},
         )
@@ -104,22 +114,22 @@ class _Author:
             if good.finder:
                 good.finder.save(draft)
             write_image(draft / UPRIGHT_FILE, _mean_picture(good.parts))
+            defective_scores: dict[Path, float] = {}
             if self.defective:
                 so_far = Version(order.recipe, 0, draft, recipe)
-                limits = tighten_for_defects(
+                limits, defective_scores = tighten_for_defects(
                     so_far, limits, scores, self.defective, self.room.runtime, self.room.reporter
                 )
                 recipe = recipe.model_copy(update={"rules": recipe.rules.model_copy(update={"anomaly": limits})})
+            write_known(draft, dict(zip(held, scores, strict=True)), defective_scores)
             if good.detector_from:
                 recipe = _with_detector_of(good.detector_from, recipe, draft)
             note_learned(
-                draft,
-                "anomaly",
-                [*good.fingerprints, *(fingerprint(read_image(path)) for path in self.defective)],
+                draft, "anomaly", [*good.fingerprints, *(fingerprint(read_image(path)) for path in self.defective)]
             )
             version = library.publish(order.recipe, draft, recipe)
         self.room.reporter.say(describe_limits(limits, scores))
-        activate_unless_running(self.home, version, self.room.reporter)
+        hand_over(self.engineer, order, version, self.base, self.room.reporter)
         return version
 
 
@@ -138,6 +148,7 @@ def _with_detector_of(base: Version, recipe: Recipe, draft: Path) -> Recipe:
     }
     return Recipe(
         rules=recipe.rules.model_copy(update={"defects": defects}),
+        camera=recipe.camera,
         models=replace(recipe.models, detector=base.recipe.models.detector),
         lessons=base.recipe.lessons | recipe.lessons,
     )

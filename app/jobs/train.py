@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from app.engineer import Engineer
 from app.errors import StationError
-from app.home import Home
-from app.jobs.common import Order, Reporter, activate_unless_running, checkpoint_path, training_job
+from app.jobs.common import Order, Reporter, checkpoint_path, hand_over, line_settings, training_job
 from app.jobs.evaluate import evaluate_samples
 from app.jobs.labelled_parts import LocatedParts, cut_examples, locate_parts
 from app.recipes.library import Library, Version, carry_over, note_learned
-from app.recipes.recipe import DefectRule, Lesson, Recipe, Rules
+from app.recipes.recipe import DefectRule, Lesson, Recipe
 from inference.body.teaching import spread_sample
 from inference.body.views import plan_window_view
 from inference.datasets.reading import read_dataset
@@ -25,6 +25,7 @@ from inference.runtime.engine import Runtime
 from inference.settings import ModelSettings
 
 _MOST_VALIDATED = 100
+_GENTLER = 20
 _RARE = 20  # boxes
 
 
@@ -37,10 +38,11 @@ class TrainOrder(Order):
     iema: bool = True
     eucb: bool = True
     most_side: int = 1024
+    refine: bool = False  # a few new pictures correct the recipe's detector, and leave its view and its outline
 
 
-def train(home: Home, order: TrainOrder, runtime: Runtime, reporter: Reporter) -> Version:
-    library = Library(home)
+def train(engineer: Engineer, order: TrainOrder, runtime: Runtime, reporter: Reporter) -> Version:
+    home, library = engineer.home, Library(engineer.home)
     dataset = read_dataset(order.dataset, order.good)
     _report_classes(dataset, order.dataset, reporter)
     start, inherited = _starting_point(library, order.start_from)
@@ -51,20 +53,25 @@ def train(home: Home, order: TrainOrder, runtime: Runtime, reporter: Reporter) -
     ):
         base = library.base(order.recipe)
         # Without an anomaly model, the old version has no frame or outline that the new one must keep to.
-        taught = base if base and base.recipe.models.anomaly else None
+        taught = base if base and (base.recipe.models.anomaly or order.refine) else None
         if order.whole_frame and taught and taught.recipe.models.body:
             raise StationError(
                 f"{taught} was taught to follow its part: leave out --whole-frame, or train a new recipe"
             )
         located = locate_parts(dataset.train, taught, reporter, look_for_part=not order.whole_frame)
         view = plan_window_view(located.frame, located.bodies.values(), order.most_side)
-        if view.scale < 1:
+        refined = taught.recipe.models.detector if taught and order.refine else None
+        if refined:
+            view = refined.view
+        elif view.scale < 1:
             reporter.say(f"Pictures are reduced to {view.scale:.0%}. Raise --most-side to keep finer defects.")
         examples = cut_examples(located, view, spool, reporter)
 
         settings = detection.DetectorSettings(view, dataset.classes, order.iema, order.eucb)
         paper = order.preset == "paper"
         schedule = detection.PAPER_SCHEDULE if paper else detection.QUICK_SCHEDULE
+        if refined and set(settings.classes) <= set(refined.classes):
+            schedule = replace(schedule, learning_rate=schedule.learning_rate / _GENTLER)
         augmentation = detection.PAPER_AUGMENTATION if paper else detection.QUICK_AUGMENTATION
         labels = [(example.boxes_xyxy.tolist(), example.classes.tolist()) for example in examples]
         checkpoint = checkpoint_path(home, order, "daer-yolo", (located.fingerprints, labels, settings, start))
@@ -78,28 +85,35 @@ def train(home: Home, order: TrainOrder, runtime: Runtime, reporter: Reporter) -
             carry_over(taught.folder, draft)
         elif located.finder:
             located.finder.save(draft)
-        recipe = _new_recipe(base, located, settings, order.lesson(len(examples), len(dataset.val), steps))
+        recipe = _new_recipe(base, taught, located, settings, order.lesson(len(examples), len(dataset.val), steps))
         reporter.say(f"Learned from {len(examples)} pictures in {steps} steps.")
         _validate(Version(order.recipe, 0, draft, recipe), validated, dataset.classes, runtime, reporter)
         version = library.publish(order.recipe, draft, recipe)
         checkpoint.unlink()
-        activate_unless_running(home, version, reporter)
+        hand_over(engineer, order, version, base, reporter)
     return version
 
 
 def _new_recipe(
-    base: Version | None, located: LocatedParts, detector: detection.DetectorSettings, lesson: Lesson
+    base: Version | None,
+    taught: Version | None,
+    located: LocatedParts,
+    detector: detection.DetectorSettings,
+    lesson: Lesson,
 ) -> Recipe:
     kept = base.recipe.rules.defects if base else {}
     defects = {name: kept.get(name, DefectRule()) for name in detector.classes}
-    if base and base.recipe.models.anomaly:
+    if base and taught:
         return Recipe(
             rules=base.recipe.rules.model_copy(update={"defects": defects}),
+            camera=base.recipe.camera,
             models=replace(base.recipe.models, detector=detector),
             lessons=base.recipe.lessons | {"detector": lesson},
         )
     models = ModelSettings(located.frame, located.finder.settings if located.finder else None, detector=detector)
-    return Recipe(rules=Rules(defects=defects, ranges=located.ranges()), models=models, lessons={"detector": lesson})
+    old_rules, camera = line_settings(base)
+    rules = old_rules.model_copy(update={"defects": defects, "ranges": located.ranges()})
+    return Recipe(rules=rules, camera=camera, models=models, lessons={"detector": lesson})
 
 
 def _report_classes(dataset: Dataset, path: Path, reporter: Reporter) -> None:

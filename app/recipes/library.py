@@ -1,6 +1,5 @@
 """A home's recipes: recipes/NAME/1, recipes/NAME/2, … and a file that says which is active."""
 
-import os
 import re
 import shutil
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from app.errors import StationError
+from app.files import flush, write_whole
 from app.home import Home
 from app.recipes.recipe import RECIPE_FILE, Recipe
 from resources import RESOURCES
@@ -63,6 +63,14 @@ class Library:
             raise StationError(f"{marker} holds no version number: run `varispect recipes activate {name}@N`")
         return int(text)
 
+    def has_sound_marker(self, name: str) -> bool:
+        """Activating is the remedy for a damaged marker, so it must not stumble over one."""
+        try:
+            self.active_number(name)
+        except StationError:
+            return False
+        return True
+
     def open(self, reference: str) -> Version:
         """NAME is the active version, and NAME@3 the third."""
         name, _, wanted = reference.partition("@")
@@ -75,7 +83,7 @@ class Library:
             state = f"no version {wanted}" if wanted else "no active version"
             raise StationError(f"recipe '{name}' has {state}: `varispect recipes` lists its versions")
         folder = DEMO_FOLDER if (name, number) == (DEMO, SHIPPED_VERSION) else self._folder(name) / str(number)
-        return Version(name, number, folder, Recipe.read(folder))
+        return Version(name, number, folder, Recipe.read(folder / RECIPE_FILE))
 
     def base(self, name: str) -> Version | None:
         """What a change builds on: the active version, or a later one that still awaits activation."""
@@ -112,21 +120,18 @@ class Library:
 
     def publish(self, name: str, draft: Path, recipe: Recipe) -> Version:
         """One rename turns the draft into the next version, so a half-written one never exists."""
-        recipe.write(draft)
+        recipe.write(draft / RECIPE_FILE)
         for path in draft.iterdir():
-            _flush(path)
+            flush(path)
         number = max(self.numbers(name), default=0) + 1
         folder = draft.rename(self._folder(name) / str(number))
         (self._folder(name) / "waiting").touch()
+        flush(folder.parent)
         return Version(name, number, folder, recipe)
 
     def activate(self, version: Version) -> None:
         folder = self._folder(version.name)
-        folder.mkdir(parents=True, exist_ok=True)
-        partial = folder / "active.partial"
-        partial.write_text(f"{version.number}\n", "ascii")
-        _flush(partial)
-        partial.replace(folder / "active")
+        write_whole(folder / "active", f"{version.number}\n".encode())
         (folder / "waiting").unlink(missing_ok=True)
 
     def _folder(self, name: str) -> Path:
@@ -140,8 +145,3 @@ def carry_over(source: Path, draft: Path, only: Container[str] | None = None) ->
     for path in source.iterdir():
         if path.is_file() and (only is None or path.name in only) and not (draft / path.name).exists():
             shutil.copyfile(path, draft / path.name)
-
-
-def _flush(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())

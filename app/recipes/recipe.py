@@ -1,19 +1,19 @@
 """What a recipe's TOML file holds."""
 
-import tomllib
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import tomli_w
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from app.errors import StationError, describe_invalid
+from acquisition.settings import CameraSettings
+from app.documents import Document
+from app.errors import StationError
 from app.verdict import GOOD_BIN
+from inference.body.settings import MEASUREMENTS
 from inference.settings import DecisionPoints, ModelSettings
 
 FORMAT = 1
 RECIPE_FILE = "recipe.toml"
-_MAX_BYTES = 2**20
+CAMERA_FILE = "camera.toml"
 
 
 def _not_the_good_bin(name: str) -> str:
@@ -22,15 +22,18 @@ def _not_the_good_bin(name: str) -> str:
     return name
 
 
+def _is_measured(name: str) -> str:
+    if name not in MEASUREMENTS:
+        raise ValueError("there is no such setting")
+    return name
+
+
 Confidence = Annotated[float, Field(gt=0, lt=1)]
+Measurement = Annotated[str, AfterValidator(_is_measured)]
 BadBin = Annotated[str, AfterValidator(_not_the_good_bin)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Limits(_Strict):
+class Limits(Document):
     """From `review` up a part does not pass, and from `reject` up it is rejected."""
 
     review: float
@@ -50,13 +53,14 @@ class DefectRule(Limits):
     bin: BadBin = "reject"
 
 
-class Rules(_Strict):
+class Rules(Document):
     anomaly: Limits | None = None
     defects: dict[str, DefectRule] = {}
-    ranges: dict[str, tuple[float, float]] = {}
+    ranges: dict[Measurement, tuple[float, float]] = {}
+    deadline_ms: float = Field(default=1000, gt=0)  # from a live frame or a trigger to its verdict
 
 
-class Lesson(_Strict):
+class Lesson(Document):
     """How a model was made."""
 
     finished: str
@@ -66,9 +70,10 @@ class Lesson(_Strict):
     seed: int
 
 
-class Recipe(_Strict):
+class Recipe(Document):
     format: Literal[1] = 1
     rules: Rules
+    camera: CameraSettings = CameraSettings()
     models: ModelSettings
     lessons: dict[Literal["anomaly", "detector"], Lesson] = {}
 
@@ -88,27 +93,14 @@ class Recipe(_Strict):
         confidences = tuple(limit for rule in self.rules.defects.values() for limit in (rule.review, rule.reject))
         return DecisionPoints((anomaly.review, anomaly.reject) if anomaly else (), confidences)
 
-    def as_data(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_none=True)
-
-    def write(self, folder: Path) -> None:
-        (folder / RECIPE_FILE).write_text(tomli_w.dumps(self.as_data()), encoding="utf-8")
-
     @classmethod
     def from_data(cls, data: dict[str, Any], origin: str) -> Self:
         if isinstance(found := data.get("format"), int) and found > FORMAT:
             raise StationError(f"{origin} has format {found}, from a newer Varispect: upgrade this station")
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            raise StationError(f"{origin}: {describe_invalid(error)}") from error
+        return super().from_data(data, origin)
 
-    @classmethod
-    def read(cls, folder: Path) -> Self:
-        path = folder / RECIPE_FILE
-        if path.stat().st_size > _MAX_BYTES:
-            raise StationError(f"{path} is larger than 1 MB, so it is no recipe")
-        try:
-            return cls.from_data(tomllib.loads(path.read_text(encoding="utf-8-sig")), str(path))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise StationError(f"{path} is not TOML in UTF-8: {error}") from error
+
+class CameraFile(Document):
+    """What `capture` leaves beside its pictures, so that a recipe taught on them sets the camera in the same way."""
+
+    camera: CameraSettings = CameraSettings()

@@ -1,23 +1,20 @@
 """Filling in the report's template."""
 
-import base64
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import cv2
-from jinja2 import Environment, StrictUndefined
 
 from acquisition.camera import Frame
 from acquisition.images import read_image
 from app.jobs.evaluate import Evaluation, Outcome
 from app.overlay import draw_result
 from app.report.charts import score_charts
+from app.report.rendering import PICTURE_WIDTH, as_jpeg, render
 from app.report.studies import catch_rate_by_size, confusion, repeatability
-from resources import RESOURCES
 
 _PICTURES = 8
-_PICTURE_WIDTH = 480
 
 
 def write_report(evaluation: Evaluation, figures: dict[str, Any], dataset: Path, path: Path) -> None:
@@ -25,10 +22,9 @@ def write_report(evaluation: Evaluation, figures: dict[str, Any], dataset: Path,
     limits, detector = recipe.rules.anomaly, recipe.models.detector
     defective = [one for one in evaluation.outcomes if one.sample.defective]
     failed_good = [one for one in evaluation.outcomes if not one.sample.defective and not one.passed]
-    environment = Environment(autoescape=True, undefined=StrictUndefined)
-    environment.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
-    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    page = environment.from_string((RESOURCES / "report.html").read_text("utf-8")).render(
+    render(
+        "report.html",
+        path,
         figures=figures,
         dataset=dataset.resolve().name,
         models=recipe.models.names(),
@@ -40,8 +36,6 @@ def write_report(evaluation: Evaluation, figures: dict[str, Any], dataset: Path,
         misses=_pictures(evaluation, sorted(defective, key=lambda one: (not one.passed, one.score))),
         false_rejects=_pictures(evaluation, sorted(failed_good, key=lambda one: -one.score)),
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, "utf-8", errors="replace")
 
 
 def _pictures(evaluation: Evaluation, outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
@@ -53,13 +47,7 @@ def _pictures(evaluation: Evaluation, outcomes: Sequence[Outcome]) -> list[dict[
         picture = draw_result(pixels, result)
         for x1, y1, x2, y2 in outcome.sample.boxes_xyxy(outcome.size).round().astype(int).tolist():
             cv2.rectangle(
-                picture,
-                (x1 - 3, y1 - 3),
-                (x2 + 3, y2 + 3),
-                (255, 160, 0),
-                1 + outcome.size[0] // _PICTURE_WIDTH,
+                picture, (x1 - 3, y1 - 3), (x2 + 3, y2 + 3), (255, 160, 0), 1 + outcome.size[0] // PICTURE_WIDTH
             )
-        scale = min(1, _PICTURE_WIDTH / outcome.size[0])
-        jpeg = cv2.imencode(".jpg", cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))[1]
-        shown.append({"jpeg": jpeg.tobytes(), "name": f"{path.parent.name}/{path.name}", **result.record()})
+        shown.append({"jpeg": as_jpeg(picture), "name": f"{path.parent.name}/{path.name}", **result.record()})
     return shown

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from contextlib import closing
 from multiprocessing import AuthenticationError, resource_tracker
 from multiprocessing.connection import Client
@@ -12,8 +11,10 @@ import numpy as np
 from pydantic import ValidationError
 
 from acquisition.images import Image
+from app.errors import StationError
 from app.home import Home
-from app.station.protocol import Address, Preview, Reply, Request, State
+from app.station.protocol import Address, Preview, Reply, Request, State, Status
+from app.workers import own_command
 
 
 class StationGone(Exception):
@@ -55,17 +56,26 @@ class StationClient:
         return np.ndarray(preview.shape, np.uint8, self._memory.buf).copy()
 
 
-def running_recipe(home: Home) -> str | None:
-    """The name of the recipe that the home's station is sorting with."""
+def tell_station(home: Home, request: Request) -> Status | None:
+    """None if the home has no station."""
     try:
         with closing(StationClient(home)) as client:
-            status = client.ask(Request()).status
+            reply = client.ask(request)
     except StationGone:
         return None
-    return status.order.recipe.partition("@")[0] if status.order and status.state is not State.IDLE else None
+    if reply.refusal:
+        raise StationError(reply.refusal)
+    return reply.status
+
+
+def running_recipe(home: Home) -> str | None:
+    """The name of the recipe that the home's station is sorting with."""
+    status = tell_station(home, Request())
+    if status is None or status.order is None or status.state is State.IDLE:
+        return None
+    return (status.recipe or status.order.recipe).partition("@")[0]
 
 
 def spawn_station(home: Home, runtime: str) -> "subprocess.Popen[bytes]":
-    """Closing the child's standard input ends it. -P keeps a folder called `app` from standing in for ours."""
-    command = [sys.executable, "-P", "-m", "app", "station", "--home", str(home.root), "--runtime", runtime]
-    return subprocess.Popen(command, stdin=subprocess.PIPE)
+    """Closing the child's standard input ends it."""
+    return subprocess.Popen(own_command("station", "--home", home.root, "--runtime", runtime), stdin=subprocess.PIPE)

@@ -1,121 +1,136 @@
 """The station: frames in, verdicts durably logged, and only then announced."""
 
+import logging
 import queue
 import threading
-import time
-import uuid
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 from filelock import FileLock, Timeout
 
+from acquisition.camera import Frame
 from acquisition.capture import Capture
-from app.cameras import absolute_spec, open_camera
+from acquisition.triggers import Trigger
+from app.cameras import absolute_spec
 from app.errors import StationError
 from app.home import Home
-from app.judge import Judge, Result, storable
+from app.judge import Judge
 from app.recipes.library import Library
+from app.settings import StationSettings
+from app.station.board import Board, Judged
+from app.station.journal import Journal
 from app.station.protocol import RunOrder, State, Status
-from app.store.store import Row, Store, printable, utc_now
+from app.station.source import Source
+from app.store.pictures import PictureKeeper
+from app.store.runs import begin_run, end_run
+from app.store.store import Store
+from app.text import storable
 from inference.runtime.engine import Runtime
 
-Judged: TypeAlias = tuple[Result, Row]
-
-_UNLOGGED_MOST = 32
-_RATE_WINDOW = 50  # commits
+logger = logging.getLogger(__name__)
 
 
 class Station:
-    """Other threads only read `status` and `latest`, which are replaced whole, and set `stop`."""
+    """One thread calls `run`. Others may read the board, set `stop`, put in `triggers` and call `switch`."""
 
     def __init__(self, home: Home, store: Store, runtime: Runtime) -> None:
         self._home, self._store, self._runtime = home, store, runtime
-        self.status = Status(notice=runtime.notice)
-        self.latest: Judged | None = None
+        self.board = Board()
+        self.board.notice("runtime", runtime.notice)
         self.stop = threading.Event()
-
-    def update(self, **changes: Any) -> None:
-        self.status = self.status.model_copy(update=changes)
+        self.triggers: queue.SimpleQueue[Trigger] = queue.SimpleQueue()
+        self._successors: queue.SimpleQueue[Judge] = queue.SimpleQueue()
 
     def accept(self, order: RunOrder) -> None:
-        self.stop, self.latest = threading.Event(), None
-        self.status = Status(state=State.LOADING, order=order, notice=self._runtime.notice)
+        self.stop, self.triggers, self._successors = threading.Event(), queue.SimpleQueue(), queue.SimpleQueue()
+        self.board.reset(Status(state=State.LOADING, order=order))
+        self.board.notice("runtime", self._runtime.notice)
 
-    def run(self, order: RunOrder, announce: Callable[[Row], None] = lambda _: None) -> None:
+    def switch(self, recipe: str) -> None:
+        """The recipe loads on the caller's thread while the old one sorts on. It takes over between two parts."""
+        if self.board.status.state is not State.RUNNING:
+            raise StationError("the station is not sorting: start it with that recipe")
+        self._successors.put(Judge(Library(self._home).open(recipe), self._runtime))
+
+    def run(self, order: RunOrder, listeners: Sequence[Callable[[Judged], None]] = ()) -> None:
         """Inspect an accepted order until the camera or the count ends, or `stop` is set."""
-        version = Library(self._home).open(order.recipe)
-        camera = open_camera(order.camera, loop=order.loop)
-        judge = Judge(version, self._runtime)
-        run = self._store.begin_run(storable(absolute_spec(order.camera)), order.recipe, judge.runtime_label)
-        self.update(
-            state=State.RUNNING,
-            run=run,
-            recipe=str(version),
-            runtime=judge.runtime_label,
-            simulated=camera.simulated,
+        settings = StationSettings.of(self._home)
+        judge = Judge(Library(self._home).open(order.recipe), self._runtime)
+        with ExitStack() as stack:
+            self._source = self._open_source(order, judge)
+            stack.callback(lambda: self._source.close())
+            begun = begin_run(
+                self._store, order.lot, absolute_spec(order.camera), str(judge.version), judge.runtime_label
+            )
+            if begun.gap:
+                logger.warning("%s", begun.gap)
+            simulated = self._source.traits.simulated
+            self._context = {
+                "run": begun.run,
+                "lot": begun.lot,
+                "operator": storable(order.operator),
+                "simulated": simulated,
+            }
+            self._show_recipe(judge)
+            self.board.update(
+                state=State.RUNNING, run=begun.run, lot=begun.lot, counts=begun.counts, simulated=simulated
+            )
+            logger.info("run %d began: %s on %s", begun.run, judge.version, order.camera)
+            keeper = PictureKeeper(self._home, self._store, settings.pictures)
+            with Journal(self._store, keeper, self.board, self.stop, listeners) as journal:
+                self._sort(order, judge, journal)
+            end_run(self._store, begun.run)
+            logger.info("run %d ended: %s", begun.run, self.board.status.run_counts)
+
+    def _sort(self, order: RunOrder, judge: Judge, journal: Journal) -> None:
+        left = order.count
+        while True:
+            capture = Capture(
+                self._source.feed,
+                live=self._source.traits.live,
+                count=left,
+                stop=lambda: self.stop.is_set() or not self._successors.empty(),
+            )
+            with capture as frames:
+                self._judge_all(frames, judge, journal)
+            left = left and left - capture.taken
+            ending = capture.exhausted or self.stop.is_set()
+            successor = judge if ending else self._successors.get()
+            reopen = self._source.must_reopen_for(successor.version)
+            start_over = self._source.must_start_over_for(successor.version)
+            if ending or reopen or start_over:
+                held = self._source.feed.finish()[:left]
+                self._judge_all(held, judge, journal)
+                left = left and left - len(held)
+                if bridged := self._source.frames_bridged():
+                    self.board.event("camera", f"{bridged} frames were lost or unusable while parts were followed")
+            if ending or left == 0:
+                return
+            if reopen:
+                self.board.obstacle("camera", "the camera is being set for the new recipe")
+                self._source.close()
+                self._source = self._open_source(order, successor)
+                self.board.obstacle("camera", "")
+            elif start_over:
+                self._source.start_over(successor.version)
+            self.board.event("recipe", f"{successor.version} took over from {judge.version}")
+            judge = successor
+            self._show_recipe(judge)
+
+    def _judge_all(self, frames: Iterable[Frame], judge: Judge, journal: Journal) -> None:
+        for frame in frames:
+            journal.add(judge(frame), judge.version, self._context, timed=self._source.traits.live)
+
+    def _open_source(self, order: RunOrder, judge: Judge) -> Source:
+        triggers = self.triggers if order.stepped else None
+        return Source(order, judge.version, self._store, triggers, partial(self.board.obstacle, "camera"))
+
+    def _show_recipe(self, judge: Judge) -> None:
+        limits = judge.version.recipe.rules.anomaly
+        self.board.update(
+            recipe=str(judge.version), runtime=judge.runtime_label, limits=limits and (limits.review, limits.reject)
         )
-        context = {
-            "run": run,
-            "lot": storable(order.lot),
-            "operator": storable(order.operator),
-            "recipe": version.name,
-            "recipe_version": version.number,
-            "simulated": camera.simulated,
-        }
-        capture = Capture(camera, count=order.count, rate=order.rate, stop=self.stop)
-        with self._logging(announce) as log, capture as frames:
-            for frame in frames:
-                result = judge(frame)
-                identity = {"uuid": str(uuid.uuid4()), "part_id": str(frame.id), "time": utc_now()}
-                log((result, {**result.record(), **identity, **context}))
-
-    @contextmanager
-    def _logging(self, announce: Callable[[Row], None]) -> Iterator[Callable[[Judged], None]]:
-        """A thread waits for the disk while the next part is inspected. Whatever has piled up shares a commit."""
-        waiting: queue.Queue[Judged | None] = queue.Queue(_UNLOGGED_MOST)
-        failures: list[Exception] = []
-        commits: deque[tuple[float, int]] = deque(maxlen=_RATE_WINDOW)
-
-        def keep_logging() -> None:
-            listening, writable = True, True
-            while True:
-                taken = [waiting.get(), *(waiting.get() for _ in range(waiting.qsize()))]
-                rows: list[Row] = []
-                try:
-                    if writable and (batch := [judged for judged in taken if judged is not None]):
-                        rows = self._commit(batch, commits)
-                    for row in rows if listening else ():
-                        announce(row)
-                except Exception as failure:
-                    # If it is only the listener that has gone, the parts in flight are still logged.
-                    listening, writable = False, bool(rows)
-                    failures.append(failure)
-                    self.stop.set()
-                if taken[-1] is None:
-                    return
-
-        thread = threading.Thread(target=keep_logging, name="log")
-        thread.start()
-        try:
-            yield waiting.put
-        finally:
-            waiting.put(None)
-            thread.join()
-        if failures:
-            raise failures[0]
-
-    def _commit(self, batch: list[Judged], commits: deque[tuple[float, int]]) -> list[Row]:
-        numbers = self._store.append([row for _, row in batch])
-        rows = [printable({"sequence": number, **row}) for number, (_, row) in zip(numbers, batch, strict=True)]
-        counts = Counter(self.status.counts) + Counter(row["verdict"] for row in rows)
-        commits.append((time.perf_counter(), counts.total()))
-        (first_time, first_count), (now, count) = commits[0], commits[-1]
-        rate = 60 * (count - first_count) / (now - first_time) if now > first_time else 0
-        self.latest = (batch[-1][0], rows[-1])
-        self.update(counts=dict(counts), sequence=numbers[-1], parts_per_minute=rate)
-        return rows
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from app.verdict import summary
+
 
 class Message(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -20,11 +22,13 @@ class Address(Message):
 class RunOrder(Message):
     camera: str
     recipe: str
-    lot: str = ""
+    lot: str | None = None  # None: that of a run which was cut off, if the last one was
     operator: str = ""
     count: int | None = Field(default=None, gt=0)
     rate: float | None = Field(default=None, gt=0)  # parts a second
     loop: bool = False
+    every_frame: bool = False
+    stepped: bool = False  # a part is inspected only on a `trigger` request
 
 
 class State(StrEnum):
@@ -40,11 +44,30 @@ class Status(Message):
     recipe: str = ""  # NAME@N
     runtime: str = ""
     simulated: bool = False
-    counts: dict[str, int] = {}
+    lot: str = ""
+    counts: dict[str, int] = {}  # of the lot, earlier runs included
+    run_counts: dict[str, int] = {}
     sequence: int = 0  # of the run's last logged part
     parts_per_minute: float = 0
-    fault: str = ""
-    notice: str = ""
+    latency_ms: float = 0  # from the last frame to its verdict on disk
+    limits: tuple[float, float] | None = None  # of the anomaly score
+    ready: bool = False
+    fault: str = ""  # why it is not sorting
+    notice: str = ""  # what is amiss, though it sorts
+
+    def line(self) -> str:
+        state = "ready" if self.ready else "not ready" if self.state is State.RUNNING else self.state
+        rate = f"{self.parts_per_minute:.0f} parts/min" if self.parts_per_minute else ""
+        facts = (
+            state,
+            self.fault,
+            self.recipe,
+            self.lot and f"lot {self.lot}",
+            summary(self.counts),
+            rate,
+            self.notice,
+        )
+        return " | ".join(filter(None, facts))
 
 
 class Preview(Message):
@@ -57,7 +80,8 @@ class Preview(Message):
 
 
 class Request(Message):
-    command: Literal["status", "start", "stop"] = "status"
+    command: Literal["status", "start", "stop", "switch", "trigger"] = "status"
+    recipe: str = ""  # to switch to
     order: RunOrder | None = None
     preview_after: int | None = None  # send a preview if there is one with a later sequence number
 
@@ -65,3 +89,4 @@ class Request(Message):
 class Reply(Message):
     status: Status
     preview: Preview | None = None
+    refusal: str = ""

@@ -13,9 +13,12 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from acquisition.triggers import Trigger
+from app.errors import expected_errors
 from app.home import Home
 from app.station.loop import Station
 from app.station.protocol import Address, Preview, Reply, Request, RunOrder, State
+from app.text import storable
 
 _MOST_REQUEST_BYTES = 2**16
 
@@ -42,18 +45,28 @@ class _Session:
             memory.unlink()
 
     def _answer(self, request: Request) -> Reply:
+        refusal = ""
+        try:
+            self._obey(request)
+        except expected_errors() as error:
+            refusal = storable(str(error))
+        status = self._station.board.status
+        preview = None if request.preview_after is None else self._preview(request.preview_after)
+        return Reply(status=status, preview=preview, refusal=refusal)
+
+    def _obey(self, request: Request) -> None:
+        station, status = self._station, self._station.board.status
         if request.command == "stop":
-            self._station.stop.set()
-        elif request.command == "start" and request.order and self._station.status.state is State.IDLE:
+            station.stop.set()
+        elif request.command == "start" and request.order and status.state is State.IDLE:
             self._start(request.order)
-        status = self._station.status
-        return Reply(
-            status=status,
-            preview=None if request.preview_after is None else self._preview(request.preview_after),
-        )
+        elif request.command == "switch":
+            station.switch(request.recipe)
+        elif request.command == "trigger" and status.order and status.order.stepped:
+            station.triggers.put(Trigger())
 
     def _preview(self, after: int) -> Preview | None:
-        latest = self._station.latest
+        latest = self._station.board.latest
         if latest is None or latest[1]["sequence"] <= after:
             return None
         result, row = latest

@@ -6,32 +6,45 @@ import queue
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
+from logging.handlers import RotatingFileHandler
 
 from app.errors import expected_errors
 from app.home import Home
+from app.station.board import Board
 from app.station.loop import open_station
 from app.station.protocol import RunOrder, State, Status
 from app.station.server import serving
 from app.store.store import Row
+from app.text import storable
 from inference.runtime.engine import Runtime
 
 logger = logging.getLogger(__name__)
 
+_LOG_BYTES, _LOG_FILES = 5 * 2**20, 5
+_STATUS_SECONDS = 60
+
 
 def run_in_background(home: Home, runtime: Runtime, order: RunOrder, announce: Callable[[Row], None]) -> Status:
     with open_station(home, runtime) as station:
+        _keep_messages(home, station.board)
         station.accept(order)
         _on_signals(station.stop.set)
         with serving(home, station):
-            station.run(order, announce)
-        return station.status
+            try:
+                station.run(order, [lambda judged: announce(judged[1])])
+            except Exception as error:
+                logger.info("the run failed: %s", error)  # the command tells it on standard error
+                raise
+        return station.board.status
 
 
 def serve_window(home: Home, runtime: Runtime) -> None:
     """Until standard input closes, which it does when the window ends, however it ends."""
     orders: queue.SimpleQueue[RunOrder | None] = queue.SimpleQueue()
     with open_station(home, runtime) as station:
+        _keep_messages(home, station.board)
 
         def start(order: RunOrder) -> None:
             station.accept(order)
@@ -57,7 +70,28 @@ def serve_window(home: Home, runtime: Runtime) -> None:
                 except Exception as error:
                     logger.exception("the run failed")
                     fault = f"the run failed: {error!r}"
-                station.update(state=State.IDLE, fault=fault)
+                station.board.update(state=State.IDLE, fault=storable(fault))
+
+
+def _keep_messages(home: Home, board: Board) -> None:
+    """All in rotating files. What is amiss, and now and then the status, also on standard error."""
+    home.messages.parent.mkdir(exist_ok=True)
+    file = RotatingFileHandler(home.messages, "a", _LOG_BYTES, _LOG_FILES, "utf-8", errors="backslashreplace")
+    file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    console = logging.StreamHandler()
+    console.setLevel(logging.WARNING)
+    logging.raiseExceptions = False  # a full disk is told once, as the reason for not being ready
+    logging.basicConfig(format="%(message)s", handlers=[file, console])
+    logging.getLogger("app").setLevel(logging.INFO)
+
+    def keep_telling() -> None:
+        while True:
+            time.sleep(_STATUS_SECONDS)
+            if board.status.state is not State.IDLE:
+                logger.info("%s", board.status.line())
+                print(board.status.line(), file=sys.stderr)
+
+    threading.Thread(target=keep_telling, name="status", daemon=True).start()
 
 
 def _on_signals(finish: Callable[[], None]) -> None:

@@ -1,29 +1,29 @@
 """The log as CSV that a spreadsheet opens rightly."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from app.store.store import Row, printable
+from app.store.store import Row
 
 _COLUMNS = (
     "sequence", "time", "lot", "operator", "recipe", "recipe_version", "part_id", "source", "verdict", "bin",
-    "anomaly_score", "reasons", "defects", "simulated", "uuid",
+    "anomaly_score", "reasons", "defects", "simulated", "uuid", "image",
 )  # fmt: skip
 
 
-def write_csv(rows: Iterable[Row], path: Path) -> int:
+def write_csv(rows: Iterable[Row], path: Path, columns: Sequence[str] = _COLUMNS) -> int:
     """Returns the number of rows. The byte order mark tells Excel that the file is UTF-8."""
     count = 0
     with path.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.writer(file)
-        writer.writerow(_COLUMNS)
-        for row in map(printable, rows):
+        writer.writerow(columns)
+        for row in map(dict, rows):
             row["reasons"] = "; ".join(row["reasons"])
             row["defects"] = "; ".join(
                 f"{one['label']} {one['confidence']:.2f} {one['box_xyxy']}" for one in row["defects"]
             )
-            writer.writerow(_as_plain(row[name]) for name in _COLUMNS)
+            writer.writerow(_as_plain(row[name]) for name in columns)
             count += 1
     return count
 

@@ -1,8 +1,9 @@
-"""The tables. A change here needs a migration in migrations/versions, and REVISION set to it."""
+"""The tables. A change here needs a migration in migrations/versions, and REVISION set to it. Times are UTC."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Index, Integer, MetaData, Table, Text
 
 REVISION = "0001"
+PERIOD_SECONDS = 600  # of a tally
 
 metadata = MetaData()
 
@@ -11,6 +12,9 @@ runs = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("started", DateTime, nullable=False),
+    Column("ended", DateTime),  # null while it runs, and if it was cut off
+    Column("batch", Integer, nullable=False),  # runs whose counts add up share it
+    Column("lot", Text, nullable=False),
     Column("camera", Text, nullable=False),
     Column("recipe", Text, nullable=False),
     Column("runtime", Text, nullable=False),
@@ -21,10 +25,10 @@ inspections = Table(
     metadata,
     Column("sequence", Integer, primary_key=True),
     Column("uuid", Text, nullable=False),
-    Column("run", ForeignKey("runs.id"), nullable=False, index=True),
+    Column("run", ForeignKey("runs.id"), nullable=False),
     Column("part_id", Text, nullable=False),
-    Column("time", DateTime, nullable=False, index=True),  # UTC
-    Column("lot", Text, nullable=False, index=True),
+    Column("time", DateTime, nullable=False),
+    Column("lot", Text, nullable=False),
     Column("operator", Text, nullable=False),
     Column("recipe", Text, nullable=False),
     Column("recipe_version", Integer, nullable=False),
@@ -38,5 +42,64 @@ inspections = Table(
     Column("defects", JSON, nullable=False),
     Column("measurements", JSON, nullable=False),
     Column("timings_ms", JSON, nullable=False),
+    Column("image", Text),  # within the home; it may since have been deleted for room
     sqlite_autoincrement=True,
+)
+
+# A trigger on `inspections` fills these two, so that counting and searching need not read every part.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("period", Integer, primary_key=True),  # since 1970
+    Column("verdict", Text, primary_key=True),
+    Column("label", Text, primary_key=True),  # empty: all parts; otherwise those with this defect
+    Column("parts", Integer, nullable=False),
+    Column("first", Integer, nullable=False),  # sequence numbers
+    Column("last", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("label", Text, primary_key=True),
+    Column("verdict", Text, primary_key=True),
+    Column("sequence", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+pictures = Table(
+    "pictures",
+    metadata,
+    Column("sequence", Integer, primary_key=True),
+    Column("bytes", Integer, nullable=False),
+    Column("kept_as", Text, nullable=False, index=True),  # sample, near, or the verdict
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("time", DateTime, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("recipe", Text, nullable=False),
+    Column("sequence", Integer, index=True),  # null for a picture from a folder
+    Column("source", Text, nullable=False),
+    Column("image", Text, nullable=False),  # within the home; a later row for the same one overrules this
+    Column("judgement", Text, nullable=False),
+    Column("boxes", JSON, nullable=False),
+    Index("ix_labels_recipe_image", "recipe", "image"),
+)
+
+holds = Table("holds", metadata, Column("lot", Text, primary_key=True))
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("time", DateTime, nullable=False),
+    Column("kind", Text, nullable=False, index=True),
+    Column("who", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("detail", JSON, nullable=False),
 )

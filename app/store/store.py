@@ -1,32 +1,23 @@
-"""Writing and reading the log."""
+"""The connection to the log, and adding to it."""
 
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, func, insert, inspect, select, text
+from sqlalchemy import URL, Connection, Select, create_engine, event, insert, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 
 from app.errors import StationError
-from app.store.schema import REVISION, inspections, runs
+from app.store.schema import REVISION, events, inspections, pictures
+from app.text import storable
 
 Row: TypeAlias = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Query:
-    lot: str | None = None
-    verdict: str | None = None
-    since: datetime | None = None  # local time, unless it has a zone
-    run: int | None = None
-    after: int = 0  # a sequence number
 
 
 def utc_now() -> datetime:
@@ -37,15 +28,19 @@ def printable(row: Row) -> Row:
     return {**row, "time": row["time"].isoformat(timespec="microseconds") + "Z"}
 
 
+def event_row(kind: str, text: str, who: str = "", **detail: Any) -> Row:
+    return {"time": utc_now(), "kind": kind, "who": storable(who), "text": storable(text), "detail": detail}
+
+
 class Store:
+    """It may be shared by threads."""
+
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         as_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
         self._engine = create_engine(URL.create("sqlite", database=str(path)), json_serializer=as_json)
         event.listen(self._engine, "connect", _configure)
-        # sqlite3 would leave CREATE TABLE outside the transaction, and a migration could be left half done.
-        event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
-        with FileLock(path.with_suffix(".lock")), self._transaction() as connection:
+        with FileLock(path.with_suffix(".lock")), self.reading() as connection:
             known = inspect(connection).has_table("alembic_version")
             if not known or connection.scalar(text("SELECT version_num FROM alembic_version")) != REVISION:
                 self._migrate(connection)
@@ -53,51 +48,46 @@ class Store:
     def close(self) -> None:
         self._engine.dispose()
 
-    def begin_run(self, camera: str, recipe: str, runtime: str) -> int:
-        values = {"started": utc_now(), "camera": camera, "recipe": recipe, "runtime": runtime}
-        with self._transaction() as connection:
-            return int(connection.execute(insert(runs).returning(runs.c.id), values).scalar_one())
-
-    def last_run(self) -> Row | None:
-        with self._transaction() as connection:
-            row = connection.execute(select(runs).order_by(runs.c.id.desc()).limit(1)).mappings().first()
-        return None if row is None else dict(row)
-
-    def append(self, rows: Sequence[Row]) -> list[int]:
-        """Returns their sequence numbers, once they are safely on disk."""
-        with self._transaction() as connection:
-            numbers = connection.scalars(insert(inspections).returning(inspections.c.sequence), rows)
-            return sorted(numbers)
-
-    def rows(self, query: Query) -> Iterator[Row]:
-        """In order of sequence, and streamed, so that any number fit in memory."""
-        column = inspections.c
-        statement = select(inspections).where(column.sequence > query.after).order_by(column.sequence)
-        for name, value in (("lot", query.lot), ("verdict", query.verdict), ("run", query.run)):
-            if value is not None:
-                statement = statement.where(column[name] == value)
-        if query.since is not None:
-            statement = statement.where(column.time >= query.since.astimezone(UTC).replace(tzinfo=None))
-        with self._transaction() as connection:
-            yield from map(dict, connection.execute(statement.execution_options(yield_per=1000)).mappings())
-
-    def tally(self, run: int) -> tuple[dict[str, int], int]:
-        """A run's count of each verdict, and its last sequence number."""
-        column = inspections.c
-        statement = select(column.verdict, func.count(), func.max(column.sequence)).where(column.run == run)
-        with self._transaction() as connection:
-            groups = connection.execute(statement.group_by(column.verdict)).all()
-        return {verdict: count for verdict, count, _ in groups}, max((last for _, _, last in groups), default=0)
-
     @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
+    def reading(self, begin: str = "BEGIN") -> Iterator[Connection]:
         try:
             with self._engine.begin() as connection:
+                # sqlite3 would leave CREATE TABLE outside the transaction, and a migration could be left half done.
+                connection.exec_driver_sql(begin)
                 yield connection
         except DBAPIError as error:
             raise StationError(
-                f"the log {self._path} cannot be used ({error.orig}): check the disk and the file"
+                f"the log {self.path} cannot be used ({error.orig}): check the disk and the file"
             ) from error
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """What is written is safely on disk when this ends."""
+        with self.reading("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    def fetch(self, statement: Select[*tuple[Any, ...]]) -> list[Row]:
+        with self.reading() as connection:
+            return [dict(row) for row in connection.execute(statement).mappings()]
+
+    def append(self, rows: Sequence[Row], kept: Sequence[Row | None] = (), happened: Sequence[Row] = ()) -> list[int]:
+        """Inspections, the picture that each has if any, and events, all in one. Returns their sequence numbers."""
+        with self.writing() as connection:
+            statement = insert(inspections).returning(inspections.c.sequence)
+            numbers = sorted(connection.scalars(statement, rows)) if rows else []
+            if entries := [{**one, "sequence": number} for number, one in zip(numbers, kept, strict=False) if one]:
+                connection.execute(insert(pictures), entries)
+            if happened:
+                connection.execute(insert(events), happened)
+        return numbers
+
+    def note(self, kind: str, text: str, who: str = "", **detail: Any) -> None:
+        self.append([], happened=[event_row(kind, text, who, **detail)])
+
+    def events(self, kind: str | None = None, most: int | None = None) -> list[Row]:
+        """Newest first."""
+        statement = select(events).order_by(events.c.id.desc()).limit(most)
+        return self.fetch(statement.where(events.c.kind == kind) if kind else statement)
 
     def _migrate(self, connection: Connection) -> None:
         from alembic import command, config, util
@@ -107,10 +97,11 @@ class Store:
         try:
             command.upgrade(settings, "head")
         except util.CommandError as error:
-            raise StationError(f"the log {self._path} is from a newer Varispect: upgrade this station") from error
+            raise StationError(f"the log {self.path} is from a newer Varispect: upgrade this station") from error
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    # The last shrinks the write-ahead log again after a long reader, such as a backup, has let it grow.
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", f"journal_size_limit={2**25}"):
         connection.execute(f"PRAGMA {pragma}")

@@ -13,7 +13,7 @@ from app.jobs.teach import TeachOrder, teach
 from app.judge import Judge
 from app.recipes.library import Library
 from inference.errors import InferenceError
-from tests.helpers import Notes, json_lines, pocket, varispect, write_pictures
+from tests.helpers import Notes, engineer, json_lines, pocket, varispect, write_pictures
 
 
 def order(good, **options):
@@ -23,17 +23,7 @@ def order(good, **options):
 def test_teach_train_evaluate_and_teach_again(home, good_parts, mixed_parts, tmp_path):
     name = "压敏 10.K"
     varispect(
-        home.root,
-        "teach",
-        good_parts,
-        "--recipe",
-        name,
-        "--steps",
-        120,
-        "--resolution",
-        160,
-        "--pixels-per-mm",
-        17,
+        home.root, "teach", good_parts, "--recipe", name, "--steps", 120, "--resolution", 160, "--pixels-per-mm", 17
     )
     (figures,) = json_lines(home.root, "evaluate", mixed_parts, "--recipe", name)
     assert figures["pictures"] == 30
@@ -69,12 +59,12 @@ def test_an_interrupted_teaching_leaves_the_recipe_alone_and_resumes(home, good_
     notes = Notes()
     notes.on_progress = interrupt
     with pytest.raises(KeyboardInterrupt):
-        teach(home, first, runtime, notes)
+        teach(engineer(home), first, runtime, notes)
     assert Library(home).numbers("demo") == [0]
     assert not list(home.recipes.rglob("*.safetensors"))
     steps = []
     notes.on_progress = lambda progress: steps.append(progress.step)
-    assert teach(home, first, runtime, notes).number == Library(home).active_number("demo") == 1
+    assert teach(engineer(home), first, runtime, notes).number == Library(home).active_number("demo") == 1
     assert steps == [4, 5, 6]
 
 
@@ -83,10 +73,10 @@ def test_plainly_wrong_good_parts_stay_out_until_confirmed(home, good_parts, run
     write_image(folder / "small.png", pocket(1, part="blue-7").pixels)
     write_image(folder / "mirrored.png", cv2.flip(pocket(2).pixels, 1))
     notes = Notes()
-    assert teach(home, order(folder), runtime, notes).recipe.lessons["anomaly"].pictures == 30
+    assert teach(engineer(home), order(folder), runtime, notes).recipe.lessons["anomaly"].pictures == 30
     assert any("small.png (area)" in line and "mirrored.png (appearance)" in line for line in notes.said)
     assert len(list(home.left_out.glob("r/*.png"))) == 2
-    confirmed = teach(home, order(folder, parts=PartOptions(keep_odd=True)), runtime, Notes())
+    confirmed = teach(engineer(home), order(folder, parts=PartOptions(keep_odd=True)), runtime, Notes())
     assert confirmed.recipe.lessons["anomaly"].pictures == 32
 
 
@@ -94,7 +84,7 @@ def test_defective_examples_tighten_a_loose_limit(home, good_parts, runtime, tmp
     (bad,) = write_pictures(tmp_path / "bad", [pocket(3, wrong_rating_rate=1).pixels])
     loose = {"false_reject_rate": 1e-15}
     verdicts = [
-        Judge(teach(home, order(good_parts, **loose, **extra), runtime, Notes()), runtime)(
+        Judge(teach(engineer(home), order(good_parts, **loose, **extra), runtime, Notes()), runtime)(
             Frame(1, "", read_image(bad))
         )
         for extra in ({}, {"defective": bad.parent})
@@ -123,7 +113,7 @@ def test_near_duplicates_stay_on_one_side(tmp_path):
 def test_unusable_pictures_are_named(home, runtime, tmp_path, pictures, message):
     write_pictures(tmp_path / "good", pictures)
     with pytest.raises((StationError, InferenceError), match=message):
-        teach(home, order(tmp_path / "good"), runtime, Notes())
+        teach(engineer(home), order(tmp_path / "good"), runtime, Notes())
     assert Library(home).names() == ["demo"]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from app.errors import StationError
-from app.recipes.editing import change_rules
+from app.recipes.editing import change_recipe
 from app.recipes.library import Library
 from app.recipes.recipe import RECIPE_FILE, Recipe
 from tests.helpers import varispect
@@ -9,27 +9,22 @@ from tests.helpers import varispect
 
 def test_a_change_makes_a_version_and_the_old_one_can_come_back(home):
     library = Library(home)
-    varispect(
-        home.root,
-        "recipes",
-        "set",
-        "demo",
-        "anomaly.review=1.5",
-        "defects.pinhole.bin=7",
-        "ranges.area=[1, 2]",
-    )
+    varispect(home.root, "recipes", "set", "demo", "anomaly.review=1.5", "defects.pinhole.bin=7", "ranges.area=[1, 2]")
     rules = library.open("demo").recipe.rules
     assert (rules.anomaly.review, rules.defects["pinhole"].bin, rules.ranges["area"]) == (1.5, "7", (1, 2))
     assert library.open("demo").learned() == library.open("demo@0").learned()
     varispect(home.root, "recipes", "activate", "demo@0")
     assert library.open("demo").recipe.rules.anomaly.review != 1.5
-    assert change_rules(library, "demo", ["anomaly.reject=50"]).recipe.rules.defects["pinhole"].bin == "reject"
+    assert change_recipe(library, "demo", ["anomaly.reject=50"]).recipe.rules.defects["pinhole"].bin == "reject"
 
 
 @pytest.mark.parametrize(
     ("assignment", "message"),
     [
-        ("anomaly.reveiw=1", "no rule 'reveiw'"),
+        ("anomaly.reveiw=1", "reveiw: there is no such setting"),
+        ("ranges.widht=[1, 2]", "widht.*no such setting"),
+        ("models.detector.iema=false", "no such setting"),
+        ("camera.levels=[0.5, 0.2]", "rising"),
         ("anomaly.review=999", "not be above reject"),
         ("anomaly.reject=inf", "finite"),
         ("anomaly.review=1,5", "valid number"),
@@ -38,7 +33,7 @@ def test_a_change_makes_a_version_and_the_old_one_can_come_back(home):
 )
 def test_an_unsafe_or_misspelt_rule_is_refused(home, assignment, message):
     with pytest.raises(StationError, match=message):
-        change_rules(Library(home), "demo", [assignment])
+        change_recipe(Library(home), "demo", [assignment])
     assert Library(home).numbers("demo") == [0]
 
 
@@ -53,7 +48,7 @@ def test_a_recipe_as_notepad_saves_it(demo, tmp_path):
 
     def read(changed):
         (tmp_path / RECIPE_FILE).write_text(changed, "utf-8-sig", newline="\r\n")
-        return Recipe.read(tmp_path)
+        return Recipe.read(tmp_path / RECIPE_FILE)
 
     assert read(text) == demo.version.recipe
     with pytest.raises(StationError, match=r"models\.detector\.nms_iuo: there is no such setting"):

@@ -15,15 +15,15 @@ from app.jobs.teach import TeachOrder, teach
 from app.jobs.train import TrainOrder, train
 from app.judge import Judge
 from app.recipes.library import DEMO_FOLDER
-from app.recipes.recipe import Recipe
+from app.recipes.recipe import RECIPE_FILE, Recipe
 from inference.body.finder import BodyFinder
-from tests.helpers import Notes, moved, pocket, write_pictures
+from tests.helpers import Notes, engineer, moved, pocket, write_pictures
 
 
 def centred(index, **line):
     """As a fixture would hold the part: upright, in the middle."""
     picture = pocket(index, **line).pixels
-    pose = BodyFinder.load(Recipe.read(DEMO_FOLDER).models.body, DEMO_FOLDER).find(picture).pose
+    pose = BodyFinder.load(Recipe.read(DEMO_FOLDER / RECIPE_FILE).models.body, DEMO_FOLDER).find(picture).pose
     return cv2.warpAffine(picture, pose.upright((320, 200)), (640, 480), borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -53,13 +53,13 @@ def judge(request, demo, runtime, good_parts, mixed_parts, tmp_path_factory):
     folder = tmp_path_factory.mktemp("safety")
     home, common = Home.at(folder / "home"), {"recipe": "r", "started": time.monotonic()}
     if request.param == "detector only":
-        version = train(home, TrainOrder(dataset=mixed_parts, steps=1, **common), runtime, Notes())
+        version = train(engineer(home), TrainOrder(dataset=mixed_parts, steps=1, **common), runtime, Notes())
     else:
         whole = request.param == "whole frame"
         if whole:
             good_parts = write_pictures(folder / "good", [centred(index) for index in range(1, 31)])[0].parent
         order = TeachOrder(good=good_parts, models="memory", parts=PartOptions(whole_frame=whole), **common)
-        version = teach(home, order, runtime, Notes())
+        version = teach(engineer(home), order, runtime, Notes())
     return Judge(version, runtime)
 
 

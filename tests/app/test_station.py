@@ -3,25 +3,22 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import closing
+import threading
 
 import pytest
+from sqlalchemy import Engine, event
 
 from acquisition.images import read_image
 from app.errors import StationError
+from app.home import Home
 from app.recipes.library import Library
+from app.station import journal
 from app.station.loop import open_station
 from app.station.protocol import RunOrder
-from app.store.store import Query, Store
-from inference.runtime.engine import Runtime
-from tests.helpers import command, json_lines, varispect
+from app.store.store import Store
+from tests.helpers import background, engineer, happened, json_lines, logged, pocket, varispect, wait_for
 
 ENDLESS = ("run", "--camera", "simulator", "--recipe", "demo", "--json")
-
-
-def logged(home):
-    with closing(Store(home.database)) as store:
-        return list(store.rows(Query()))
 
 
 def test_run_and_inspect_agree_and_an_unreadable_file_is_an_error_row(home, mixed_parts, tmp_path):
@@ -42,14 +39,7 @@ def test_run_and_inspect_agree_and_an_unreadable_file_is_an_error_row(home, mixe
 
 def test_lost_frames_and_empty_pockets_are_rows(home):
     lines = json_lines(
-        home.root,
-        "run",
-        "--camera",
-        "simulator:drop_rate=0.2,empty_rate=0.3",
-        "--recipe",
-        "demo",
-        "--count",
-        40,
+        home.root, "run", "--camera", "simulator:drop_rate=0.2,empty_rate=0.3", "--recipe", "demo", "--count", 40
     )
     assert [line["part_id"] for line in lines] == [str(number) for number in range(1, 41)]
     assert {"error", "empty", "pass"} <= {line["verdict"] for line in lines}
@@ -75,45 +65,100 @@ def test_an_expected_failure_is_one_line(home, tmp_path, camera, recipe, message
 
 
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
-def test_every_announced_verdict_is_in_the_log(home, ending):
-    with subprocess.Popen(command(home.root, *ENDLESS), stdout=subprocess.PIPE, text=True) as station:
-        lines = [station.stdout.readline() for _ in range(20)]
+def test_every_announced_verdict_is_in_the_log_and_a_killed_lot_goes_on(home, ending):
+    with background(home, *ENDLESS[1:-1], "--lot", "L1", "--rate", 20) as station:
+        lines = [station.stdout.readline() for _ in range(10)]
         assert "already running" in varispect(home.root, *ENDLESS, status=1).stderr
         getattr(station, ending)()
         lines += station.stdout.readlines()
+        station.wait()
     announced = [json.loads(line)["uuid"] for line in lines if line.endswith("\n")]
     stored = [row["uuid"] for row in logged(home)]
     assert stored[: len(announced)] == announced
+    again = varispect(home.root, *ENDLESS, "--count", 1)
+    assert json.loads(again.stdout)["sequence"] == len(stored) + 1
     if ending == "terminate" and os.name == "posix":
         assert (station.returncode, len(stored)) == (0, len(announced))
-    assert json_lines(home.root, *ENDLESS[:-1], "--count", 1)[0]["sequence"] == len(stored) + 1
+        assert (json.loads(again.stdout)["lot"], happened(home, "gap")) == ("", [])
+    else:
+        assert json.loads(again.stdout)["lot"] == "L1"
+        assert f"went on from, {len(stored) + 1} parts" in again.stderr
+        assert "run 1 was cut off" in happened(home, "gap")[0]
+    assert "run 2 began" in home.messages.read_text("utf-8")
 
 
-def test_nothing_is_announced_once_the_log_fails(home, monkeypatch):
+def test_a_full_disk_makes_the_station_not_ready_until_there_is_room(home, demo_runtime):
     announced, order = [], RunOrder(camera="simulator", recipe="demo")
-    append = Store.append
+    with open_station(home, demo_runtime) as station:
+        room = {"pages": 1}  # SQLite raises a limit that is too low to the file's present size
 
-    def append_until_full(store, rows):
-        if len(announced) >= 3:
-            raise StationError("disk full")
-        return append(store, rows)
+        @event.listens_for(Engine, "begin")
+        def limit(connection):
+            connection.exec_driver_sql(f"PRAGMA max_page_count={room['pages']}")
 
-    monkeypatch.setattr(Store, "append", append_until_full)
-    with (
-        open_station(home, Runtime(home.cache, "openvino")) as station,
-        pytest.raises(StationError, match="disk full"),
-    ):
-        station.run(order, announced.append)
-    assert [row["uuid"] for row in announced] == [row["uuid"] for row in logged(home)]
+        station.accept(order)
+        thread = threading.Thread(target=station.run, args=(order, [lambda part: announced.append(part[1]["uuid"])]))
+        thread.start()
+        try:
+            wait_for(lambda: "disk is full" in station.board.status.fault)
+            assert not station.board.status.ready
+            assert announced == [row["uuid"] for row in logged(home)]
+            before, room["pages"] = len(announced), 10**6
+            wait_for(lambda: len(announced) > before + 3)
+            assert station.board.status.ready
+        finally:
+            event.remove(Engine, "begin", limit)
+            station.stop.set()
+            thread.join()
+    assert [row["part_id"] for row in logged(home)] == [str(number + 1) for number in range(len(announced))]
+    assert ["not ready" in text for text in happened(home, "log")] == [True, False]
 
 
-def test_a_running_recipe_is_not_swapped(home):
-    with subprocess.Popen(command(home.root, *ENDLESS, "--rate", 5), stdout=subprocess.PIPE) as station:
-        station.stdout.readline()
-        said = varispect(home.root, "recipes", "set", "demo", "anomaly.review=1").stderr
-        station.terminate()
-    assert "saved but not active" in said
-    assert (Library(home).numbers("demo"), Library(home).active_number("demo")) == ([0, 1], 0)
+def test_a_station_that_is_stopped_while_the_log_fails_says_so_and_announces_nothing(home, demo_runtime, monkeypatch):
+    def refuse(*_):
+        raise StationError("disk full")
+
+    announced, order = [], RunOrder(camera="simulator", recipe="demo", count=2)
+    monkeypatch.setattr(Store, "append", refuse)
+    monkeypatch.setattr(journal, "_RETRY_SECONDS", 0.01)
+    with open_station(home, demo_runtime) as station, pytest.raises(StationError, match="disk full"):
+        station.run(order, [announced.append])
+    assert announced == []
+
+
+def test_a_new_version_takes_over_between_parts_only_once_it_is_activated(home):
+    with background(home, *ENDLESS[1:-1], "--rate", 5) as station:
+        station.next()
+        said = varispect(home.root, "recipes", "set", "demo", "anomaly.review=-9").stderr
+        assert "saved but not active" in said
+        assert (Library(home).numbers("demo"), Library(home).active_number("demo")) == ([0, 1], 0)
+        assert "no recipe 'other'" in varispect(home.root, "switch", "other", status=1).stderr
+        varispect(home.root, "recipes", "activate", "demo@1")
+        wait_for(lambda: station.next()["recipe_version"] == 1)
+        assert varispect(home.root, "status").stdout.startswith("ready | demo@1")
+        varispect(home.root, "stop")
+        station.communicate()
+    rows = logged(home)
+    assert station.returncode == 0
+    assert [row["part_id"] for row in rows] == [str(number + 1) for number in range(len(rows))]
+    assert [row["recipe_version"] for row in rows] == sorted(row["recipe_version"] for row in rows)
+    assert {row["recipe_version"] for row in rows if row["verdict"] == "pass"} == {0}
+
+
+def test_a_backup_of_a_running_station_is_restored_whole(home, tmp_path):
+    engineer(home).change("demo", ["anomaly.review=2"])
+    archive, copy = tmp_path / "备份.zip", Home.at(tmp_path / "restored")
+    with background(home, "--camera", "simulator:defect_rate=0.5", "--recipe", "demo", "--rate", 10) as station:
+        announced = [station.next() for _ in range(6)]
+        varispect(home.root, "backup", archive)
+    assert "not empty" in varispect(home.root, "restore", archive, status=1).stderr
+    (tmp_path / "cut.zip").write_bytes(archive.read_bytes()[:-999])
+    assert "damaged" in varispect(copy.root, "restore", tmp_path / "cut.zip", status=1).stderr
+    varispect(copy.root, "restore", archive)
+    assert json_lines(copy.root, "results")[:6] == announced
+    assert Library(copy).open("demo@1").recipe == Library(home).open("demo@1").recipe
+    reject = next(row for row in announced if row["verdict"] == "reject")
+    assert (read_image(copy.root / reject["image"]) == pocket(reject["sequence"], seed=0, defect_rate=0.5).pixels).all()
 
 
 def test_help_and_results_load_no_model_library(home):

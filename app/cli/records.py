@@ -1,0 +1,129 @@
+"""results, events, hold, backup and restore."""
+
+import json
+from collections import Counter
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.options import HomeOption, JsonOption, as_engineer, open_home
+from app.verdict import Verdict, summary
+
+commands = typer.Typer()
+
+
+def _parse_time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter("write it as 2027-01-31 or 2027-01-31T06:00") from None
+
+
+Time = Annotated[
+    datetime | None, typer.Option(parser=_parse_time, metavar="TIME", help="ISO 8601; local unless it has a zone.")
+]
+
+
+@commands.command()
+def results(
+    context: typer.Context,
+    lot: Annotated[str | None, typer.Option(help="Only this lot.")] = None,
+    verdict: Annotated[Verdict | None, typer.Option(case_sensitive=False, help="Only this verdict.")] = None,
+    defect: Annotated[str | None, typer.Option(help="Only parts with this defect.")] = None,
+    since: Time = None,
+    until: Time = None,
+    as_json: JsonOption = False,
+    csv: Annotated[Path | None, typer.Option(help="Write a file for a spreadsheet.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Write the whole lot's printable HTML report.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """List logged inspections, oldest first."""
+    if sum(map(bool, (as_json, csv, report))) > 1:
+        raise typer.BadParameter("give only one of --json, --csv and --report")
+    if report and (lot is None or verdict or defect or since or until):
+        raise typer.BadParameter("--report needs --lot, and no other filter")
+    from app.cli.output import print_record
+    from app.store.export import write_csv
+    from app.store.search import Query, oldest_first
+    from app.store.store import Store, printable
+
+    station_home = open_home(context, home)
+    with closing(Store(station_home.database)) as store:
+        rows = map(printable, oldest_first(store, Query(lot, verdict, since, until, defect)))
+        if report:
+            from app.report.lot import write_lot_report
+
+            write_lot_report(station_home, store, lot or "", report)
+        elif csv:
+            typer.echo(f"Wrote {write_csv(rows, csv)} rows to {csv}.", err=True)
+        else:
+            counts: Counter[str] = Counter()
+            for row in rows:
+                print_record(row, as_json=as_json, flush=False)
+                counts[row["verdict"]] += 1
+            typer.echo(f"{summary(counts)}.", err=True)
+
+
+@commands.command()
+def events(
+    context: typer.Context,
+    kind: Annotated[str | None, typer.Option(help="change is the audit trail.")] = None,
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """List gaps, faults and changes, oldest first."""
+    from app.store.store import Store, printable
+
+    with closing(Store(open_home(context, home).database)) as store:
+        for row in map(printable, reversed(store.events(kind))):
+            who = f" ({row['who']})" if row["who"] else ""
+            print(json.dumps(row) if as_json else f"{row['time'][:19]}Z  {row['kind']:<8}  {row['text']}{who}")
+
+
+@commands.command()
+def hold(
+    context: typer.Context,
+    lot: Annotated[str | None, typer.Argument(help="With none, list the lots on hold.")] = None,
+    release: Annotated[bool, typer.Option("--release", help="End the hold.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Put a lot on hold, so that none of its pictures is deleted for room."""
+    from app.access import user_name
+    from app.store.pictures import held_lots, hold_lot
+    from app.store.store import Store
+
+    station_home = open_home(context, home)
+    with closing(Store(station_home.database)) as store:
+        if lot is None:
+            print(*held_lots(store), sep="\n")
+        elif release:
+            as_engineer(station_home).release(lot)
+        else:
+            hold_lot(store, lot, user_name(), held=True)
+
+
+@commands.command()
+def backup(
+    context: typer.Context,
+    archive: Annotated[Path, typer.Argument(help="A new zip file.")],
+    pictures: Annotated[bool, typer.Option(help="The kept pictures are most of its size.")] = True,
+    home: HomeOption = None,
+) -> None:
+    """Copy the log, recipes, settings and pictures into one file, also while the station runs."""
+    from app.store.backup import back_up
+
+    count = back_up(open_home(context, home), archive, with_pictures=pictures)
+    typer.echo(f"Wrote {archive}, with {count} inspections.", err=True)
+
+
+@commands.command()
+def restore(context: typer.Context, archive: Path, home: HomeOption = None) -> None:
+    """Unpack a backup into a new home."""
+    from app.store import backup
+
+    station_home = open_home(context, home)
+    backup.restore(archive, station_home)
+    typer.echo(f"Restored into {station_home.root}.", err=True)

@@ -1,0 +1,54 @@
+"""Copying a version: under another name, or to another station as one zip file."""
+
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from app.errors import StationError
+from app.files import replacing
+from app.recipes.library import Library, Version, carry_over
+from app.recipes.recipe import RECIPE_FILE, Recipe
+
+MAX_BYTES = 2**30
+_MOST_FILES = 64
+_FILE_NAME = re.compile(r"[a-z][a-z-]*\.(toml|safetensors|learned|json|png)")
+
+
+def clone(library: Library, version: Version, name: str) -> Version:
+    if library.numbers(name):
+        raise StationError(f"there is already a recipe '{name}': choose another name")
+    with library.changing(name), library.draft(name) as draft:
+        carry_over(version.folder, draft)
+        return library.publish(name, draft, version.recipe)
+
+
+def export_version(version: Version, archive: Path) -> None:
+    with replacing(archive) as partial, zipfile.ZipFile(partial, "w", strict_timestamps=False) as zipped:
+        for path in sorted(version.folder.iterdir()):
+            if _FILE_NAME.fullmatch(path.name):
+                zipped.write(path, path.name)
+
+
+def import_version(library: Library, archive: Path, name: str) -> Version:
+    """As the next version of `name`, and not active."""
+    with library.changing(name), library.draft(name) as draft:
+        try:
+            with zipfile.ZipFile(archive) as zipped:
+                members = zipped.infolist()
+                if len(members) > _MOST_FILES or sum(member.file_size for member in members) > MAX_BYTES:
+                    raise StationError(f"{archive} is no recipe: it has over {_MOST_FILES} files, or over 1 GB")
+                if odd := [member.filename for member in members if not _FILE_NAME.fullmatch(member.filename)]:
+                    raise StationError(f"{archive} holds {odd[0]!r}, which no recipe has: export it again")
+                zipped.extractall(draft)
+            recipe = Recipe.read(draft / RECIPE_FILE)
+            for weights in recipe.models.files():
+                with safe_open(draft / weights, "numpy"):
+                    pass
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SafetensorError) as error:
+            raise StationError(f"{archive} is damaged or is no recipe ({error}): export it again") from error
+        except FileNotFoundError as error:
+            raise StationError(f"{archive} is missing, or lacks one of a recipe's files: export it again") from error
+        return library.publish(name, draft, recipe)

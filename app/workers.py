@@ -1,0 +1,61 @@
+"""Commands that the window runs as child processes. They speak JSON lines, and end when the window does."""
+
+import json
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from inference.training.settings import Progress
+
+Item = TypeVar("Item")
+
+WORKER_VARIABLE = "VARISPECT_WORKER"
+
+
+def own_command(*arguments: object) -> list[str]:
+    """-P keeps a folder called `app` from standing in for ours."""
+    return [sys.executable, "-P", "-m", "app", *map(str, arguments)]
+
+
+def is_worker() -> bool:
+    return WORKER_VARIABLE in os.environ
+
+
+def end_with_parent() -> None:
+    """The parent holds standard input open, however it ends. A worker's files are whole at any moment."""
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(1)
+
+    threading.Thread(target=wait, name="parent", daemon=True).start()
+
+
+def send(**message: Any) -> None:
+    print(json.dumps(message), flush=True)
+
+
+class WorkerReporter:
+    def __init__(self) -> None:
+        self._next = 0.0
+
+    def say(self, message: str) -> None:
+        send(said=message)
+
+    def each(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
+        for place, item in enumerate(items):
+            self._progress(doing, place / len(items))
+            yield item
+
+    @contextmanager
+    def training(self, doing: str) -> Iterator[Callable[[Progress], None]]:
+        yield lambda progress: self._progress(doing, progress.done, progress.seconds_left)
+
+    def _progress(self, doing: str, done: float, seconds_left: float | None = None) -> None:
+        if time.monotonic() > self._next:
+            self._next = time.monotonic() + 0.2
+            send(doing=doing, done=done, seconds_left=seconds_left)

@@ -1,0 +1,98 @@
+import os
+import signal
+import time
+
+import psutil
+import pytest
+
+from acquisition.camera import Frame, Traits
+from acquisition.images import list_images, read_image, write_image
+from app.recipes.recipe import CAMERA_FILE, CameraFile
+from app.station import source
+from app.station.loop import open_station
+from app.station.protocol import RunOrder
+from tests.helpers import background, engineer, happened, json_lines, logged, pocket, varispect, wait_for
+
+
+def with_camera(home, *settings):
+    made = engineer(home)
+    made.activate(made.change("demo", ["camera.roi=[0, 0, 640, 480]", *settings]))
+
+
+def test_a_camera_faster_than_the_station_loses_no_frame_silently(home, viky):
+    with_camera(home, "camera.frame_rate=200", "deadline_ms=1")
+    lines = json_lines(
+        home.root, "run", "--camera", f"genicam:{viky}", "--recipe", "demo", "--every-frame", "--count", 150
+    )
+    assert [line["part_id"] for line in lines] == [str(number) for number in range(1, 151)]
+    assert {line["verdict"] for line in lines} == {"error"}
+    assert any("too busy" in line["reasons"][0] for line in lines)
+
+
+def test_a_late_pass_is_an_error(home, demo_runtime, monkeypatch):
+    class Live:
+        traits = Traits(live=True)
+        frames = iter(
+            [
+                Frame(1, "", pocket(500).pixels, taken_at=time.perf_counter() + 99),
+                Frame(2, "", pocket(500).pixels, taken_at=0),
+            ]
+        )
+
+        def grab(self):
+            return next(self.frames)
+
+        def close(self):
+            pass
+
+    monkeypatch.setattr(source, "open_camera", lambda *_, **__: Live())
+    with open_station(home, demo_runtime) as station:
+        station.run(RunOrder(camera="live", recipe="demo", count=2))
+    assert [(row["verdict"], row["bin"]) for row in logged(home)] == [("pass", "good"), ("error", "reject")]
+    assert "missed its deadline" in logged(home)[1]["reasons"][0]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends SIGINT")
+def test_the_station_outlives_its_driver_and_no_driver_outlives_the_station(home, tlsimu):
+    with_camera(home, "camera.trigger=software")
+    camera = f"genicam:{tlsimu}#SN_InterfaceA_1"
+    with background(home, "--camera", camera, "--recipe", "demo", "--rate", 5) as station:
+
+        def driver():
+            return next(one for one in psutil.Process(station.pid).children() if "spawn_main" in str(one.cmdline()))
+
+        assert station.next()["source"] == "genicam:SN_InterfaceA_1"
+        driver().kill()
+        wait_for(lambda: "driver crashed" in station.next()["reasons"][0])
+        assert station.next()["source"] == "genicam:SN_InterfaceA_1"
+        last = driver()
+        for process in (last, station):
+            process.send_signal(signal.SIGINT)
+        station.communicate()
+    assert (station.returncode, last.is_running()) == (0, False)
+    assert [row["part_id"] for row in logged(home)] == [str(row["sequence"]) for row in logged(home)]
+    assert ["crashed" in text for text in happened(home, "camera")] == [True, False]
+
+
+def test_capture_saves_raw_frames_with_their_settings(viky, tmp_path):
+    arguments = ("capture", tmp_path / "good", "--camera", f"genicam:{viky}#2", "--count", 3)
+    varispect(tmp_path, *arguments, "--set", "roi=[0,0,200,100]", "--set", "features.BouncingBallSize=30")
+    assert [read_image(path).shape for path in list_images(tmp_path / "good")] == [(100, 200, 3)] * 3
+    assert CameraFile.read(tmp_path / "good" / CAMERA_FILE).camera.roi == (0, 0, 200, 100)
+    assert "other camera settings" in varispect(tmp_path, *arguments, status=1).stderr
+
+
+def test_capture_can_take_one_frame_of_each_passing_part(demo, tmp_path):
+    varispect(
+        tmp_path, "capture", tmp_path / "good", "--camera", "simulator:motion=free,gap=400", "--parts", "--count", 4
+    )
+    bodies = [demo._inspector._finder.find(read_image(path)) for path in list_images(tmp_path / "good")]
+    assert [(body.measurements["parts"], body.measurements["edge_contact"]) for body in bodies] == [(1, 0)] * 4
+    assert len({round(body.pose.angle, 1) for body in bodies}) == 4
+
+
+def test_a_watched_folder_misses_and_repeats_nothing_across_a_restart(home, tmp_path):
+    arguments = ("run", "--camera", f"watch:{tmp_path / 'in'}", "--recipe", "demo", "--count", 1)
+    for name in ("b.png", "a.png"):
+        write_image(tmp_path / "in" / name, pocket(1).pixels)
+        assert json_lines(home.root, *arguments)[0]["source"].endswith(name)
