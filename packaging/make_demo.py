@@ -2,7 +2,8 @@
 
     python packaging/make_demo.py
 
-It is the one step that downloads anything: the pretrained ResNet-18, from Hugging Face.
+It takes about 45 minutes on two cores, and is the one step that downloads anything: the pretrained
+ResNet-18, from Hugging Face.
 """
 
 import shutil
@@ -27,11 +28,11 @@ with tempfile.TemporaryDirectory() as scratch:
     backbone = hf_hub_download("timm/resnet18.tv_in1k", "model.safetensors")
     varispect("simulate", good, "--count", 1000, "--seed", 1, "--set", "defect_rate=0")
     teaching = ("--backbone", backbone, "--pixels-per-mm", 17, "--false-rejects", 0.005)
-    varispect("teach", good / "images", *recipe, *teaching, "--minutes", 3)
+    varispect("teach", good / "images", *recipe, *teaching, "--steps", 2400)
     # Contour deformation is rare and subtle, and needs the second round of new parts.
-    for seed, count, minutes, start in ((2, 3000, 10, ()), (4, 6000, 10, ("--from", "new"))):
+    for seed, count, steps, start in ((2, 3000, 2743, ()), (4, 6000, 2400, ("--from", "new"))):
         labelled = Path(scratch, str(seed))
         varispect("simulate", labelled, "--count", count, "--seed", seed, "--set", "defect_rate=0.9")
-        varispect("train", labelled, *recipe, *start, "--minutes", minutes)
+        varispect("train", labelled, *recipe, *start, "--steps", steps)
     shutil.rmtree(DEMO_FOLDER, ignore_errors=True)
     shutil.copytree(Library(Home.at(home)).open("new").folder, DEMO_FOLDER)
