@@ -60,9 +60,12 @@ class Document(BaseModel):
                 del table[last]
         return self.from_data(data, "the change is refused")
 
+    def by_key(self) -> dict[str, Any]:
+        return dict(_flatten(self.as_data()))
+
     def differences(self, other: "Document") -> dict[str, tuple[Any, Any]]:
         """By dotted key: the value here, and that in the other."""
-        own, theirs = dict(_flatten(self.as_data())), dict(_flatten(other.as_data()))
+        own, theirs = self.by_key(), other.by_key()
         return {key: (own.get(key), theirs.get(key)) for key in own | theirs if own.get(key) != theirs.get(key)}
 
 

@@ -28,9 +28,9 @@ class Engineer:
                 self._audit("a wrong PIN was given")
             raise StationError("that is not the engineer's PIN" if pin else "this needs the engineer's PIN")
 
-    def change(self, name: str, assignments: Sequence[str]) -> Version:
-        base = self._library.base(name)
-        return self.made(change_recipe(self._library, name, assignments), base, "changed")
+    def change(self, reference: str, assignments: Sequence[str]) -> Version:
+        base = (None if "@" in reference else self._library.base(reference)) or self._library.open(reference)
+        return self.made(change_recipe(self._library, base, assignments), base, "changed")
 
     def clone(self, version: Version, name: str) -> Version:
         return self.made(transfer.clone(self._library, version, name), version, "cloned")

@@ -46,6 +46,15 @@ class Home:
         return self.root / "engineer.pin"
 
     @property
+    def captures(self) -> Path:
+        """Pictures that the window took to teach on."""
+        return self.root / "captures"
+
+    @property
+    def window_settings(self) -> Path:
+        return self.root / "window.ini"
+
+    @property
     def cache(self) -> Path:
         """Networks converted for this machine. Safe to delete."""
         return self.root / "cache"

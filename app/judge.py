@@ -8,6 +8,7 @@ from typing import Any
 from safetensors import SafetensorError
 
 from acquisition.camera import Frame
+from app.drawing import Drawing, Picture
 from app.errors import StationError
 from app.recipes.library import Version
 from app.rules import Decision, counted_defects, decide, grade
@@ -49,18 +50,19 @@ class Result:
             "timings_ms": {name: round(ms, 2) for name, ms in {**findings.timings_ms, "total": self.total_ms}.items()},
         }
 
-    def shapes(self) -> dict[str, list[list[list[float]]]]:
-        """The part's outline and the anomaly mask, as polygons in the frame's pixels.
-
-        Most good parts have a few pixels over the mask threshold, so the mask is given only if the score fails.
-        """
+    def drawing(self) -> Drawing:
+        """Most good parts have a few pixels over the mask threshold, so the mask is given only if the score fails."""
         findings = self.findings or Findings()
         outline = [] if findings.outline is None else [findings.outline]
         mask = findings.anomaly.mask_outlines() if findings.anomaly and self.anomalous else []
-        return {
-            "outline": [shape.round(1).tolist() for shape in outline],
-            "mask": [shape.round(1).tolist() for shape in mask],
-        }
+        levels = findings.anomaly.heat_levels() if findings.anomaly else None
+        return Drawing(
+            outline=[shape.round(1).tolist() for shape in outline],
+            mask=[shape.round(1).tolist() for shape in mask],
+            defects=self.record()["defects"],
+            heat=None if levels is None else Picture(shape=levels[0].shape, data=levels[0].tobytes()),
+            heat_to_frame=[] if levels is None else levels[1].ravel().tolist(),
+        )
 
 
 class Judge:

@@ -14,7 +14,10 @@ from inference.geometry import Array
 
 def draw_result(pixels: Image, result: Result) -> Image:
     picture = as_bgr(pixels).copy()
-    shapes = {kind: [np.rint(shape).astype(np.int32) for shape in found] for kind, found in result.shapes().items()}
+    drawing = result.drawing()
+    shapes = {
+        kind: [np.rint(shape).astype(np.int32) for shape in getattr(drawing, kind)] for kind in ("outline", "mask")
+    }
     if shapes["mask"]:
         tinted = cv2.fillPoly(picture.copy(), shapes["mask"], _bgr(palette.MASK))
         picture = cv2.addWeighted(tinted, palette.MASK_OPACITY, picture, 1 - palette.MASK_OPACITY, 0)

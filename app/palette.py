@@ -13,6 +13,8 @@ OUTLINE = "#4fe3c1"
 MASK = "#ff3b6b"
 MASK_OPACITY = 0.3
 BOX = "#ffd23f"
+DRAWN = "#6cb6ff"  # what a person has marked
+WELL, CARD, QUIET, ACCENT = "#0d1014", "#20252e", "#98a2b3", "#4d8df0"
 
 
 def box_caption(label: str, confidence: float) -> str:

@@ -46,6 +46,9 @@ class WorkerReporter:
     def say(self, message: str) -> None:
         send(said=message)
 
+    def made(self, version: str) -> None:
+        send(made=version)
+
     def each(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
         for place, item in enumerate(items):
             self._progress(doing, place / len(items))

@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field
 
 import cv2
+import numpy as np
 
-from inference.geometry import Affine, Array, Size, invert, map_points
+from inference.geometry import Affine, Array, Size, invert, map_points, resizing, size_of, then
+
+_COOL = 0.7  # of the mask threshold
+_LEAST_RANGE = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +27,13 @@ class Anomaly:
 
     def heat_in_frame(self, size: Size) -> Array:
         return cv2.warpAffine(self.heat, self.from_frame, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+    def heat_levels(self) -> tuple[Array, Affine]:
+        """As bytes at half the size, for showing, with their map to the frame. A good part stays cool."""
+        half = cv2.resize(self.heat, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        above = np.log(np.maximum(half, _COOL) / _COOL)
+        levels = (above * (255 / max(float(above.max()), _LEAST_RANGE))).astype(np.uint8)
+        return levels, then(resizing(size_of(half), size_of(self.heat)), invert(self.from_frame))
 
     def mask_outlines(self) -> list[Array]:
         """In the frame's own pixels."""

@@ -99,6 +99,9 @@ class Notes:
     def say(self, message):
         self.said.append(message)
 
+    def made(self, version):
+        self.said.append(version)
+
     def each(self, items, doing):
         return items
 

@@ -3,7 +3,6 @@
 import json
 from contextlib import closing, suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -52,16 +51,19 @@ def capture(
     from acquisition.capture import Capture
     from acquisition.feed import EveryFrame
     from app.cameras import open_camera, takes_settings
+    from app.cli.output import open_reporter
     from app.jobs.capturing import FrameSaver, NewParts, usable
     from app.recipes.library import Library
     from app.recipes.recipe import CameraFile
 
+    reporter = open_reporter()
     start = CameraFile(camera=Library(open_home(context, home)).open(recipe).recipe.camera) if recipe else CameraFile()
     chosen = start.with_assignments(f"camera.{text.removeprefix('camera.')}" for text in settings or ()).camera
     with closing(open_camera(camera, chosen, on_fault=lambda cause: _say(cause or "The camera is back."))) as opened:
         saver = FrameSaver(folder, chosen if takes_settings(camera) else None)
         with suppress(KeyboardInterrupt), Capture(EveryFrame(opened, rate), live=opened.traits.live) as frames:
             pictures = usable(frames, _say)
-            for pixels in islice(filter(NewParts(), pictures) if parts else pictures, count):
+            wanted = filter(NewParts(), pictures) if parts and opened.traits.free_running else pictures
+            for _, pixels in zip(reporter.each(range(count), "Capturing"), wanted, strict=False):
                 saver.save(pixels)
-    _say(f"Saved {saver.saved} pictures in {folder}.")
+    reporter.say(f"Saved {saver.saved} pictures in {folder}.")

@@ -1,5 +1,6 @@
 """inspect and explain."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +17,7 @@ from app.cli.options import (
     yield_to_station,
 )
 from app.verdict import summary
+from app.workers import is_worker, send
 
 commands = typer.Typer()
 
@@ -32,7 +34,7 @@ def inspect(
 ) -> None:
     """Folder review: judge pictures without logging them."""
     from app.cli.output import print_record
-    from app.jobs.review import review
+    from app.jobs.review import files_to_review, review
     from app.recipes.library import Library
 
     yield_to_station()
@@ -40,12 +42,26 @@ def inspect(
     version = Library(station_home).open(recipe)
     counts: Counter[str] = Counter()
     failed = False
-    for result in review(version, paths, open_runtime(station_home, runtime), overlays):
+    files = files_to_review(paths)
+    if is_worker():
+        send(total=len(files))
+    for result in review(version, files, open_runtime(station_home, runtime), overlays):
         print_record(result.record(), as_json=as_json)
         counts[result.decision.verdict] += 1
         failed |= result.findings is None
     typer.echo(f"{summary(counts)} ({version}).", err=True)
     raise typer.Exit(int(failed))
+
+
+@commands.command("examine", hidden=True)
+def examine_for_window(context: typer.Context, runtime: RuntimeOption = "auto", home: HomeOption = None) -> None:
+    """The window's helper for single pictures. It ends with its standard input."""
+    from app.jobs.examining import examine
+
+    yield_to_station()
+    station_home = open_home(context, home)
+    for answer in examine(station_home, open_runtime(station_home, runtime), sys.stdin):
+        send(**answer)
 
 
 @commands.command()

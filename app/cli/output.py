@@ -38,6 +38,9 @@ class TerminalReporter:
     def say(self, message: str) -> None:
         self._console.print(message)
 
+    def made(self, version: str) -> None:
+        """A person is told in the sentence that follows."""
+
     def each(self, items: Sequence[Item], doing: str) -> Iterable[Item]:
         return track(items, doing, console=self._console, transient=True) if self._console.is_terminal else items
 

@@ -13,13 +13,13 @@ from acquisition.images import Image
 from app.errors import expected_errors
 from app.home import Home
 from app.station.client import StationClient, StationGone, spawn_station
-from app.station.protocol import Preview, Request, RunOrder, State, Status
+from app.station.protocol import Preview, Request, State, Status
 from app.store.runs import tally
 from app.store.search import between
 from app.store.store import Row, Store
 
-RECENT_ROWS = 500
-_POLL_SECONDS = 1 / 30
+_RECENT_ROWS = 200
+_POLL_SECONDS = 0.1  # the eye follows no more, and each picture takes the processor from the station
 _EXIT_SECONDS = 10
 
 
@@ -35,6 +35,7 @@ class StationLink(QObject):
     """Attaches to the home's station if one is running, and otherwise starts one when it is needed."""
 
     updated = Signal(object)
+    closing = Signal()
 
     def __init__(self, home: Home, runtime: str) -> None:
         super().__init__()
@@ -52,11 +53,8 @@ class StationLink(QObject):
         self._shown.set()
         self._thread.start()
 
-    def start(self, order: RunOrder) -> None:
-        self._requests.put(Request(command="start", order=order))
-
-    def stop(self) -> None:
-        self._requests.put(Request(command="stop"))
+    def ask(self, request: Request) -> None:
+        self._requests.put(request)
 
     def acknowledge(self) -> None:
         """The last update is on the screen. Until then no frame is fetched, so none pile up behind a busy window."""
@@ -64,6 +62,7 @@ class StationLink(QObject):
 
     def close(self) -> None:
         """A station that this link started ends with it. One that it attached to goes on."""
+        self.closing.emit()
         self._closing.set()
         if self._thread.is_alive():
             self._thread.join(_EXIT_SECONDS)
@@ -77,7 +76,7 @@ class StationLink(QObject):
         try:
             with closing(Store(self._home.database)) as store:
                 while not self._closing.wait(_POLL_SECONDS):
-                    if self._shown.is_set():
+                    if self._shown.is_set() or not self._requests.empty():
                         self._poll(store)
         except expected_errors() as error:
             self.updated.emit(Update(Status(fault=str(error))))
@@ -98,7 +97,7 @@ class StationLink(QObject):
             status, preview = self._without_station(store), None
         rows: tuple[Row, ...] = ()
         if status.run is not None and status.sequence > self._listed:
-            shown = min(RECENT_ROWS, sum(status.run_counts.values()))
+            shown = min(_RECENT_ROWS, sum(status.run_counts.values()))
             rows = tuple(between(store, max(self._listed, status.sequence - shown), status.sequence))
             self._listed = status.sequence
         if rows or preview or status != self._status:

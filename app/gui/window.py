@@ -1,112 +1,143 @@
-"""The operator's window."""
+"""The window: its screens, the way between them, and the one banner for faults."""
 
 from functools import partial
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
-from app.gui.controls import RunControls
-from app.gui.link import StationLink, Update
-from app.gui.panels import CountsPanel, RecentParts, VerdictPanel, plain_label
-from app.gui.picture import LAYERS, PictureView
+from app.gui.desk import Desk
+from app.gui.footer import Footer
+from app.gui.language import LANGUAGES, system_language, tr, tr_message, use_language
+from app.gui.link import Update
+from app.gui.processes import Child
+from app.gui.screens.camera.screen import CameraScreen
+from app.gui.screens.events import EventsScreen
+from app.gui.screens.history.screen import HistoryScreen
+from app.gui.screens.inspect.screen import InspectScreen
+from app.gui.screens.recipes import RecipesScreen
+from app.gui.screens.review.screen import ReviewScreen
+from app.gui.screens.screen import Screen
+from app.gui.screens.teach.screen import TeachScreen
+from app.gui.widgets.basics import button, column, label, panel, row
+from app.gui.widgets.dialogs import ask
+from app.gui.widgets.job_bar import JobBar
 from app.home import Home
-from app.recipes.library import Library
-from app.station.protocol import State, Status
+from app.station.protocol import RunOrder
+from app.store.store import Store
 
 
 class StationWindow(QWidget):
-    def __init__(self, home: Home, runtime: str) -> None:
+    def __init__(self, home: Home, runtime: str, store: Store, order: RunOrder) -> None:
         super().__init__()
         self.setWindowTitle("Varispect")
-        self.resize(1280, 700)
-        self._library = Library(home)
-        self.status = Status()
-        self.controls, self.picture, self.verdict = RunControls(), PictureView(), VerdictPanel()
-        self.counts, self.recent = CountsPanel(), RecentParts()
-        self.banner, self.state = plain_label(style="banner"), plain_label(style="state")
-        self.simulated = plain_label(self.tr("SIMULATED PARTS"), "simulated")
-        self.layers = dict(
-            zip(LAYERS, map(QCheckBox, (self.tr("Outline"), self.tr("Mask"), self.tr("Boxes"))), strict=True)
-        )
-        self._lay_out()
+        self.resize(1366, 700)
+        self.desk = desk = Desk(self, home, runtime, store, order)
+        self._complaint = ""
+        self._content: QWidget | None = None
+        self._frame = QVBoxLayout(self)
+        self._frame.setContentsMargins(8, 8, 8, 6)
+        desk.link.updated.connect(self._show_update)
+        desk.complained.connect(self._complain)
+        desk.recipes_changed.connect(self._refresh)
+        desk.part_wanted.connect(self._open_part)
+        remembered = str(desk.memory.value("language", system_language()))
+        self._build(remembered if remembered in LANGUAGES else "en")
 
-        self.link = StationLink(home, runtime)
-        self.link.updated.connect(self._show_update)
-        self.controls.start_requested.connect(self.link.start)
-        self.controls.stop_requested.connect(self.link.stop)
-        self.controls.offer_recipes(self._library.names())
-        self.picture.show_message(self.tr("Choose a camera and a recipe, then press Start"))
-        self._show_status(self.status)
-        self.link.open()
+    def show_screen(self, screen: Screen) -> None:
+        self._pages.setCurrentWidget(screen)
+        for other, tab in self.tabs.items():
+            tab.setChecked(other is screen)
+        self._complain("")
+        screen.refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and self._busy():
+            event.ignore()
+            ask(self, tr("Work is still running. Close the window and cancel it?"), {}, self.close)
+            return
         self.hide()
-        self.link.close()
+        for child in self.findChildren(Child):
+            child.close()
+        self.desk.link.close()
+        self.desk.tasks.close()
+        self.desk.store.close()
         super().closeEvent(event)
 
     def changeEvent(self, event: QEvent) -> None:
-        # A recipe may have been taught in a terminal meanwhile.
+        # A recipe may have been taught, or a PIN set, in a terminal meanwhile.
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.controls.offer_recipes(self._library.names())
+            self.footer.show_lock()
+            if self._pages.currentWidget() is not self.history:  # where the reader would lose their place
+                self._refresh()
         super().changeEvent(event)
 
-    def _lay_out(self) -> None:
-        self.banner.setWordWrap(True)
-        self.state.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        footer = QHBoxLayout()
-        footer.addWidget(self.simulated)
-        footer.addWidget(self.state, 1)
-        for layer, switch in self.layers.items():
-            switch.setChecked(True)
-            switch.toggled.connect(partial(self.picture.set_layer, layer))
-            footer.addWidget(switch)
-        left = QVBoxLayout()
-        left.addWidget(self.picture, 1)
-        left.addLayout(footer)
-        side = QWidget()
-        side.setFixedWidth(470)
-        right = QVBoxLayout(side)
-        right.setContentsMargins(0, 0, 0, 0)
-        for panel in (self.verdict, self.counts, self.recent):
-            right.addWidget(panel)
-        middle = QHBoxLayout()
-        middle.addLayout(left, 1)
-        middle.addWidget(side)
-        page = QVBoxLayout(self)
-        page.addWidget(self.controls)
-        page.addWidget(self.banner)
-        page.addLayout(middle, 1)
+    def _build(self, language: str) -> None:
+        use_language(language)
+        self._language, desk = language, self.desk
+        self.inspect, self.camera, self.teach = InspectScreen(desk), CameraScreen(desk), TeachScreen(desk)
+        self.recipes, self.review, self.history = RecipesScreen(desk), ReviewScreen(desk), HistoryScreen(desk)
+        self.events = EventsScreen(desk)
+        screens: dict[str, Screen] = {
+            tr("Inspect"): self.inspect,
+            tr("Camera"): self.camera,
+            tr("Teach"): self.teach,
+            tr("Recipes"): self.recipes,
+            tr("Review"): self.review,
+            tr("History"): self.history,
+            tr("Events"): self.events,
+        }
+        self._pages, self.tabs = QStackedWidget(), {}
+        for place, (name, screen) in enumerate(screens.items(), start=1):
+            self._pages.addWidget(screen)
+            self.tabs[screen] = button(name, partial(self.show_screen, screen), "tab", f"Ctrl+{place}")
+            self.tabs[screen].setCheckable(True)
+        self.banner, self.footer = label(wrap=True), Footer(desk, language)
+        self._dismiss = button(tr("Dismiss"), lambda: self._complain(""), "small")
+        self._banner_box = panel(row((self.banner, 1), self._dismiss), card=True)
+        self._banner_box.setObjectName("banner")
+        self.footer.language.activated.connect(self._choose_language)
+        rail = panel(column(*self.tabs.values(), None), width=92)
+        if self._content is not None:
+            for child in self._content.findChildren(Child):
+                child.close()
+            self._content.hide()
+            self._content.deleteLater()
+        self._content = panel(row(rail, (column(self._banner_box, (self._pages, 1), self.footer), 1)))
+        self._frame.addWidget(self._content)
+        self.footer.show_status(desk.status)
+        self.show_screen(self.inspect)
+
+    def _busy(self) -> bool:
+        return any(job.busy for job in self.findChildren(JobBar))
+
+    def _choose_language(self, place: int) -> None:
+        if self._busy():
+            self.footer.language.setCurrentText(LANGUAGES[self._language])
+            self._complain(tr("Change the language once the running work has ended."))
+        elif (language := list(LANGUAGES)[place]) != self._language:
+            self.desk.memory.setValue("language", language)
+            self._build(language)
+
+    def _refresh(self) -> None:
+        if isinstance(screen := self._pages.currentWidget(), Screen):
+            screen.refresh()
+
+    def _open_part(self, sequence: int) -> None:
+        self.show_screen(self.history)
+        self.history.open_part(sequence)
 
     def _show_update(self, update: Update) -> None:
-        status = update.status
-        if status.run != self.status.run or status.state is State.LOADING:
-            self.recent.clear()
-            self.verdict.show_record(None)
-        if status.run is None:
-            self.picture.show_message(
-                self.tr("Loading the recipe…") if status.state is State.LOADING else self.tr("Stopped")
-            )
-        self._show_status(status)
-        self.recent.add(update.rows)
-        if update.preview is not None:
-            self.picture.show_part(update.preview, update.pixels)
-            self.verdict.show_record(update.preview.record)
-            self.counts.show_record(update.preview.record)
-        if status.fault:  # a PASS left on the screen would say that parts are still being judged
-            self.verdict.show_record(None)
-        self.link.acknowledge()
+        self.desk.status = update.status
+        for screen in self.tabs:
+            screen.show_update(update)
+        self.footer.show_status(update.status)
+        self._complain(self._complaint)
+        self.desk.link.acknowledge()
 
-    def _show_status(self, status: Status) -> None:
-        self.status = status
-        self.controls.show_status(status)
-        self.counts.show_status(status)
-        self.banner.setText(status.fault or status.notice)
-        self.banner.setVisible(bool(self.banner.text()))
-        self.simulated.setVisible(status.simulated)
-        states = {
-            State.IDLE: self.tr("Stopped"),
-            State.LOADING: self.tr("Loading"),
-            State.RUNNING: self.tr("Running"),
-        }
-        self.state.setText("  ·  ".join(filter(None, (states[status.state], status.recipe, status.runtime))))
+    def _complain(self, complaint: str) -> None:
+        """Nothing hides the reason for which the station is not sorting."""
+        self._complaint, status = complaint, self.desk.status
+        self.banner.setText("\n".join(map(tr_message, filter(None, (status.fault, complaint or status.notice)))))
+        self._dismiss.setVisible(bool(complaint))
+        self._banner_box.setVisible(bool(self.banner.text()))

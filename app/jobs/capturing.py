@@ -1,7 +1,6 @@
 """Saving a camera's raw frames, to teach on."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -25,7 +24,7 @@ class FrameSaver:
         self.saved = 0
         if settings is not None:
             note = folder / CAMERA_FILE
-            if note.exists() and replace(CameraFile.read(note).camera, trigger=settings.trigger) != settings:
+            if note.exists() and CameraFile.read(note).camera != settings:
                 raise StationError(f"{folder} holds pictures taken with other camera settings: give a new folder")
             CameraFile(camera=settings).write(note)
 

@@ -18,10 +18,14 @@ from inference.training.settings import Job, Progress
 Item = TypeVar("Item")
 
 
-class Reporter(Protocol):
-    def say(self, message: str) -> None: ...
+class Teller(Protocol):
+    def say(self, message: str, /) -> None: ...
 
     def each(self, items: Sequence[Item], doing: str) -> Iterable[Item]: ...
+
+
+class Reporter(Teller, Protocol):
+    def made(self, version: str) -> None: ...
 
     def training(self, doing: str) -> AbstractContextManager[Callable[[Progress], None]]: ...
 
@@ -78,4 +82,5 @@ def line_settings(base: Version | None) -> tuple[Rules, CameraSettings]:
 
 def hand_over(engineer: Engineer, order: Order, version: Version, base: Version | None, reporter: Reporter) -> None:
     engineer.made(version, base, "taught")
+    reporter.made(str(version))
     reporter.say(engineer.activate_if_safe(version) if order.activate else f"{version} is saved, and not yet active.")

@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from acquisition.images import read_image, write_image
+from acquisition.images import Image, read_image, write_image
 from app.errors import StationError
-from app.jobs.common import Reporter
+from app.jobs.common import Teller
 from app.recipes.library import Version
 from app.recipes.limits import plainly_odd
 from inference.body.finder import BodyFinder, conform, whole_frame
@@ -58,6 +58,10 @@ class GoodParts:
     def body(self) -> BodySettings | None:
         return self.finder.settings if self.finder else None
 
+    def mean_picture(self) -> Image:
+        total = sum((part.crop.pixels for part in self.parts), np.zeros(self.parts[0].crop.pixels.shape, np.uint32))
+        return (total // len(self.parts)).astype(np.uint8)
+
     def leave_out(self, odd: Sequence[GoodPart], cause: str) -> None:
         self.left_out += ((part, cause) for part in odd)
         paths = {part.path for part in odd}
@@ -65,7 +69,7 @@ class GoodParts:
 
 
 def read_good_parts(
-    paths: Sequence[Path], options: PartOptions, base: Version | None, seed: int, reporter: Reporter
+    paths: Sequence[Path], options: PartOptions, base: Version | None, seed: int, reporter: Teller
 ) -> GoodParts:
     if len(paths) > MOST_PICTURES:
         reporter.say(f"Using {MOST_PICTURES} of the {len(paths)} pictures, evenly spread.")
@@ -90,7 +94,7 @@ def read_good_parts(
     return good
 
 
-def set_aside(good: GoodParts, folder: Path, reporter: Reporter) -> None:
+def set_aside(good: GoodParts, folder: Path, reporter: Teller) -> None:
     """Show the pictures that were left out, as the models would have seen them."""
     for old in folder.glob("*.png"):
         old.unlink()
@@ -117,7 +121,7 @@ def group_near_duplicates(crops: Sequence[Crop]) -> list[list[int]]:
     return list(groups.values()) if len(groups) >= LEAST_PICTURES else [[place] for place in range(len(crops))]
 
 
-def _survey(paths: Sequence[Path], reporter: Reporter) -> tuple[FrameSettings, dict[str, Path]]:
+def _survey(paths: Sequence[Path], reporter: Teller) -> tuple[FrameSettings, dict[str, Path]]:
     """What kind of frames they are, and the distinct pictures by fingerprint."""
     kinds, distinct = {}, {}
     for path in reporter.each(paths, "Reading"):
@@ -161,7 +165,7 @@ def _choose_body(
 
 
 def _crop(
-    paths: Sequence[Path], frame: FrameSettings, finder: BodyFinder | None, view: View, reporter: Reporter
+    paths: Sequence[Path], frame: FrameSettings, finder: BodyFinder | None, view: View, reporter: Teller
 ) -> list[GoodPart]:
     parts, missing = [], []
     for path in reporter.each(paths, "Finding the parts"):

@@ -13,14 +13,21 @@ from inference.runtime.engine import Runtime
 _OVERLAY_SUFFIX = ".overlay.jpg"
 
 
-def review(version: Version, paths: Sequence[Path], runtime: Runtime, overlays: Path | None) -> Iterator[Result]:
-    files: list[tuple[Path, Path]] = []  # each with its name among the overlays
+def files_to_review(paths: Sequence[Path]) -> list[tuple[Path, Path]]:
+    """Each with its name among the overlays."""
+    files: list[tuple[Path, Path]] = []
     for path in paths:
         if path.is_dir():
             pictures = (file for file in list_images(path) if not file.name.endswith(_OVERLAY_SUFFIX))
             files += ((file, file.relative_to(path)) for file in pictures)
         else:
             files.append((path, Path(path.name)))
+    return files
+
+
+def review(
+    version: Version, files: Sequence[tuple[Path, Path]], runtime: Runtime, overlays: Path | None
+) -> Iterator[Result]:
     judge, taken = Judge(version, runtime), set()
     with Capture.of_files([file for file, _ in files]) as frames:
         for frame, (_, name) in zip(frames, files, strict=True):

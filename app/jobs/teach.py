@@ -12,20 +12,18 @@ from acquisition.settings import CameraSettings
 from app.engineer import Engineer
 from app.jobs.anomaly_lessons import Classroom, teach_memory, teach_var_mndr
 from app.jobs.common import Order, Reporter, checkpoint_path, hand_over, line_settings, training_job
-from app.jobs.good_parts import GoodPart, GoodParts, PartOptions, read_good_parts, set_aside
+from app.jobs.good_parts import GoodParts, PartOptions, read_good_parts, set_aside
 from app.jobs.setting_limits import describe_limits, tighten_for_defects
 from app.recipes.known import write_known
 from app.recipes.library import DEMO_FOLDER, Library, Version, carry_over, note_learned
 from app.recipes.limits import anomaly_limits, measurement_ranges
-from app.recipes.recipe import CAMERA_FILE, CameraFile, Recipe
+from app.recipes.recipe import CAMERA_FILE, UPRIGHT_FILE, CameraFile, Recipe
 from inference.anomaly import settings as anomaly
 from inference.anomaly.scoring import Regions, fuse
 from inference.datasets.samples import fingerprint
 from inference.detection.settings import WEIGHTS_FILE as DETECTOR_FILE
 from inference.runtime.engine import Runtime
 from inference.settings import ModelSettings
-
-UPRIGHT_FILE = "upright.png"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +111,7 @@ class _Author:
             carry_over(self.room.draft, draft)
             if good.finder:
                 good.finder.save(draft)
-            write_image(draft / UPRIGHT_FILE, _mean_picture(good.parts))
+            write_image(draft / UPRIGHT_FILE, good.mean_picture())
             defective_scores: dict[Path, float] = {}
             if self.defective:
                 so_far = Version(order.recipe, 0, draft, recipe)
@@ -131,11 +129,6 @@ class _Author:
         self.room.reporter.say(describe_limits(limits, scores))
         hand_over(self.engineer, order, version, self.base, self.room.reporter)
         return version
-
-
-def _mean_picture(parts: Sequence[GoodPart]) -> np.ndarray:
-    total = sum((part.crop.pixels for part in parts), np.zeros(parts[0].crop.pixels.shape, np.uint32))
-    return (total // len(parts)).astype(np.uint8)
 
 
 def _with_detector_of(base: Version, recipe: Recipe, draft: Path) -> Recipe:

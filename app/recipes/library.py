@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Container, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +37,10 @@ class Version:
         return {line for path in self.folder.glob(f"{lesson}.learned") for line in path.read_text("ascii").split()}
 
 
+def is_recipe_name(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None
+
+
 def note_learned(folder: Path, lesson: str, fingerprints: Iterable[str]) -> None:
     (folder / f"{lesson}.learned").write_text("\n".join(sorted(set(fingerprints))) + "\n", "ascii")
 
@@ -46,7 +50,7 @@ class Library:
         self._root = home.recipes
 
     def names(self) -> list[str]:
-        found = {path.name for path in self._root.glob("*") if _NAME.fullmatch(path.name)}
+        found = {path.name for path in self._root.glob("*") if is_recipe_name(path.name)}
         return sorted(name for name in found | {DEMO} if self.numbers(name))
 
     def numbers(self, name: str) -> list[int]:
@@ -85,13 +89,23 @@ class Library:
         folder = DEMO_FOLDER if (name, number) == (DEMO, SHIPPED_VERSION) else self._folder(name) / str(number)
         return Version(name, number, folder, Recipe.read(folder / RECIPE_FILE))
 
+    def versions(self, name: str) -> list[Version]:
+        """Those that can be read."""
+        found = []
+        for number in self.numbers(name):
+            with suppress(StationError):
+                found.append(self.open(f"{name}@{number}"))
+        return found
+
     def base(self, name: str) -> Version | None:
         """What a change builds on: the active version, or a later one that still awaits activation."""
         numbers, active = self.numbers(name), self.active_number(name)
         if not numbers:
             return None
-        waiting = (self._folder(name) / "waiting").exists()
-        return self.open(f"{name}@{numbers[-1] if waiting or active is None else active}")
+        return self.open(f"{name}@{numbers[-1] if self.is_waiting(name) or active is None else active}")
+
+    def is_waiting(self, name: str) -> bool:
+        return (self._folder(name) / "waiting").exists()
 
     @contextmanager
     def changing(self, name: str) -> Iterator[None]:
@@ -135,7 +149,7 @@ class Library:
         (folder / "waiting").unlink(missing_ok=True)
 
     def _folder(self, name: str) -> Path:
-        if not _NAME.fullmatch(name):
+        if not is_recipe_name(name):
             raise StationError(f"'{name}' cannot name a recipe: use up to 64 letters, digits, spaces and . + - _")
         return self._root / name
 

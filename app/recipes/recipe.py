@@ -13,6 +13,7 @@ from inference.settings import DecisionPoints, ModelSettings
 
 FORMAT = 1
 RECIPE_FILE = "recipe.toml"
+UPRIGHT_FILE = "upright.png"
 CAMERA_FILE = "camera.toml"
 
 
@@ -104,3 +105,7 @@ class CameraFile(Document):
     """What `capture` leaves beside its pictures, so that a recipe taught on them sets the camera in the same way."""
 
     camera: CameraSettings = CameraSettings()
+
+    def assignments(self, old: "CameraFile") -> list[str]:
+        """Those that turn `old` into this."""
+        return [f"{key}={'' if value is None else value}" for key, (_, value) in old.differences(self).items()]

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from app.drawing import Drawing
 from app.verdict import summary
 
 
@@ -74,7 +75,7 @@ class Preview(Message):
     """The newest logged part. Its pixels lie in the shared memory that is named, until the next request."""
 
     record: dict[str, Any]
-    shapes: dict[str, list[list[list[float]]]]
+    drawing: Drawing
     memory: str | None
     shape: tuple[int, ...]
 

@@ -72,13 +72,13 @@ class _Session:
         result, row = latest
         pixels = result.frame.pixels
         if pixels is None:
-            return Preview(record=row, shapes=result.shapes(), memory=None, shape=())
+            return Preview(record=row, drawing=result.drawing(), memory=None, shape=())
         if self._memory is None or self._memory.size < pixels.nbytes:
             self.release()
             self._memory = SharedMemory(create=True, size=pixels.nbytes)
         memory = self._memory
         np.ndarray(pixels.shape, np.uint8, memory.buf)[...] = pixels
-        return Preview(record=row, shapes=result.shapes(), memory=memory.name, shape=pixels.shape)
+        return Preview(record=row, drawing=result.drawing(), memory=memory.name, shape=pixels.shape)
 
 
 @contextmanager

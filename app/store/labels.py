@@ -10,6 +10,7 @@ from sqlalchemy import exists, func, insert, select
 
 from app.files import write_whole
 from app.home import Home
+from app.recipes.known import KnownPart
 from app.store.schema import inspections, labels, pictures
 from app.store.store import Row, Store, utc_now
 from app.text import storable
@@ -51,6 +52,21 @@ def labels_of(store: Store, sequences: Sequence[int]) -> dict[int, Label]:
 
 def label_in(row: Row) -> Label:
     return Label(row["judgement"], tuple(map(tuple, row["boxes"])))
+
+
+def scored_parts(store: Store, recipe: str, versions: Sequence[int], most: int) -> list[KnownPart]:
+    """The anomaly scores that these versions gave the labelled parts, and the latest parts."""
+    column = inspections.c
+    theirs = select(column.sequence, column.anomaly_score).where(
+        column.recipe == recipe, column.recipe_version.in_(versions)
+    )
+    theirs = theirs.where(column.anomaly_score.is_not(None))
+    said = {row["sequence"]: row["judgement"] for row in current_labels(store, recipe)}
+    latest = column.sequence > select(func.max(column.sequence) - most).scalar_subquery()
+    rows = store.fetch(theirs.where(latest)) + store.fetch(theirs.where(column.sequence.in_(select(labels.c.sequence))))
+    scores = {row["sequence"]: row["anomaly_score"] for row in rows}
+    defective = {"good": False, "bad": True}
+    return [KnownPart(f"#{number}", score, defective.get(said.get(number, ""))) for number, score in scores.items()]
 
 
 def awaiting_review(store: Store, most: int) -> list[Row]:

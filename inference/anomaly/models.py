@@ -61,13 +61,17 @@ class AnomalyModel:
         return self.reading.heat((self.engine.exact if exact else self.engine.fast)(crop.pixels), crop)
 
 
-def load_var_mndr(settings: VarMndrSettings, view_size: Size, folder: Path, runtime: Runtime) -> AnomalyModel:
+def var_mndr_network(settings: VarMndrSettings, view_size: Size, folder: Path) -> Network:
     def build() -> "nn.Module":
         from inference.anomaly.var_mndr.network import VarMndr
 
         return VarMndr(settings, view_size)
 
-    return AnomalyModel(VAR_MNDR, runtime.load(Network(folder / VAR_MNDR_FILE, build)), settings.calibration)
+    return Network(folder / VAR_MNDR_FILE, build)
+
+
+def load_var_mndr(settings: VarMndrSettings, view_size: Size, folder: Path, runtime: Runtime) -> AnomalyModel:
+    return AnomalyModel(VAR_MNDR, runtime.load(var_mndr_network(settings, view_size, folder)), settings.calibration)
 
 
 def load_memory(settings: MemorySettings, view_size: Size, folder: Path, runtime: Runtime) -> AnomalyModel:

@@ -18,7 +18,7 @@ from inference.body.settings import ROUND, BodySettings, FrameSettings, Region
 from inference.errors import InferenceError, name_files
 from inference.geometry import Array, Size, centre_of, size_of
 
-_SAMPLE = 48
+SAMPLE = 48  # pictures
 _PART_SIDE = 192  # the part's length, in pixels, when it is searched for
 _MOST_SEARCH_SIDE = 1024
 NO_PART_REMEDY = "use a contrasting background, give --background, or judge the --whole-frame"
@@ -61,7 +61,7 @@ def teach_body(
     region: Region | None = None,
     pixels_per_mm: float | None = None,
 ) -> BodyFinder:
-    sample = spread_sample(paths, _SAMPLE)
+    sample = spread_sample(paths, SAMPLE)
     x1, y1, x2, y2 = region or (0, 0, *frame.size)
     if not (0 <= x1 <= x2 - 16 and 0 <= y1 <= y2 - 16 and x2 <= frame.size[0] and y2 <= frame.size[1]):
         raise InferenceError(
@@ -120,7 +120,7 @@ def teach_body_if_plain(paths: Sequence[Path], frame: FrameSettings) -> BodyFind
             return False
         return body.measurements["outline_deviation"] < 0.25 * math.sqrt(finder.settings.area)
 
-    return finder if np.mean([is_plain(path) for path in spread_sample(paths, _SAMPLE)]) >= 0.9 else None
+    return finder if np.mean([is_plain(path) for path in spread_sample(paths, SAMPLE)]) >= 0.9 else None
 
 
 def _scaled(size: Size, scale: float) -> Size:

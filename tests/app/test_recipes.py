@@ -1,10 +1,9 @@
 import pytest
 
 from app.errors import StationError
-from app.recipes.editing import change_recipe
 from app.recipes.library import Library
 from app.recipes.recipe import RECIPE_FILE, Recipe
-from tests.helpers import varispect
+from tests.helpers import engineer, varispect
 
 
 def test_a_change_makes_a_version_and_the_old_one_can_come_back(home):
@@ -15,7 +14,7 @@ def test_a_change_makes_a_version_and_the_old_one_can_come_back(home):
     assert library.open("demo").learned() == library.open("demo@0").learned()
     varispect(home.root, "recipes", "activate", "demo@0")
     assert library.open("demo").recipe.rules.anomaly.review != 1.5
-    assert change_recipe(library, "demo", ["anomaly.reject=50"]).recipe.rules.defects["pinhole"].bin == "reject"
+    assert engineer(home).change("demo", ["anomaly.reject=50"]).recipe.rules.defects["pinhole"].bin == "reject"
 
 
 @pytest.mark.parametrize(
@@ -33,7 +32,7 @@ def test_a_change_makes_a_version_and_the_old_one_can_come_back(home):
 )
 def test_an_unsafe_or_misspelt_rule_is_refused(home, assignment, message):
     with pytest.raises(StationError, match=message):
-        change_recipe(Library(home), "demo", [assignment])
+        engineer(home).change("demo", [assignment])
     assert Library(home).numbers("demo") == [0]
 
 

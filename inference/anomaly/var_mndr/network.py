@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from acquisition.images import Image
 from inference.anomaly.settings import VarMndrSettings
 from inference.geometry import Size
 from inference.layers import ConvNorm, as_input
@@ -142,6 +143,12 @@ class VarMndr(nn.Module):
         residual = unusual - change.detach()
         evidence = torch.cat([cells - 0.5, residual * 8, unusual * self.steadiness], dim=1)
         return self.mean + change, self.from_cells(self.segmenter(evidence))[..., 0]
+
+    @torch.no_grad()
+    def reconstruction(self, picture: Image) -> Image:
+        cells, _ = self.reconstruct_and_segment(self.to_cells(torch.from_numpy(picture)[None]))
+        rebuilt: Image = (self.from_cells(cells)[0] * 255).round().clamp(0, 255).byte().contiguous().numpy()
+        return rebuilt
 
     def forward(self, pictures: Tensor) -> Tensor:
         return self.reconstruct_and_segment(self.to_cells(pictures))[1]

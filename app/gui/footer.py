@@ -1,0 +1,76 @@
+"""The line under every screen: the station's state, the last news, the lock and the language."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from app import access, palette
+from app.engineer import Engineer
+from app.gui.desk import Desk
+from app.gui.language import LANGUAGES, tr, tr_message
+from app.gui.widgets.basics import button, choice, label, row
+from app.gui.widgets.dialogs import ask
+from app.station.protocol import State, Status
+from app.verdict import Verdict
+
+_NEWS_MS = 8000
+
+
+class Footer(QWidget):
+    def __init__(self, desk: Desk, language: str) -> None:
+        super().__init__()
+        self._desk = desk
+        self.state, self.about, self.news = label(style="state"), label(style="caption"), label()
+        self.simulated = label(tr("SIMULATED PARTS"), "simulated")
+        self.news.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.pin, self.lock = button("", self._set_pin, "small"), button("", self._lock_or_unlock, "small")
+        self.language = choice(LANGUAGES.values(), letters=16)
+        self.language.setAccessibleName(tr("Language"))
+        self.language.setCurrentText(LANGUAGES[language])
+        self.setLayout(row(self.state, self.simulated, self.about, (self.news, 1), self.pin, self.lock, self.language))
+        self._fading = QTimer(self, singleShot=True, interval=_NEWS_MS)
+        self._fading.timeout.connect(self.news.clear)
+        desk.told.connect(self._tell)
+        desk.lock_changed.connect(self.show_lock)
+        self.show_lock()
+
+    def show_status(self, status: Status) -> None:
+        text, verdict = {
+            State.IDLE: (tr("Stopped"), Verdict.EMPTY),
+            State.LOADING: (tr("Loading"), Verdict.REVIEW),
+            State.RUNNING: (tr("Ready"), Verdict.PASS) if status.ready else (tr("Not ready"), Verdict.REJECT),
+        }[status.state]
+        if text != self.state.text():
+            self.state.setText(text)
+            self.state.setStyleSheet(f"background: {palette.VERDICT_COLOURS[verdict]}")
+        self.simulated.setVisible(status.simulated)
+        self.about.setText("  ·  ".join(filter(None, (status.recipe, status.runtime))))
+
+    def show_lock(self) -> None:
+        has_pin, unlocked = access.has_pin(self._desk.home), self._desk.engineer is not None
+        self.pin.setText(tr("Change PIN…") if has_pin else tr("Set a PIN…"))
+        self.pin.setVisible(unlocked or not has_pin)
+        self.lock.setText(tr("Lock") if unlocked else tr("Unlock…"))
+        self.lock.setVisible(has_pin)
+
+    def _tell(self, news: str) -> None:
+        self.news.setText(tr_message(news))
+        self._fading.start()
+
+    def _lock_or_unlock(self) -> None:
+        if self._desk.engineer is None:
+            self._desk.with_engineer(lambda _: None)
+        else:
+            self._desk.lock()
+
+    def _set_pin(self) -> None:
+        def store(pin: str, again: str) -> None:
+            def set_pin(engineer: Engineer) -> None:
+                engineer.set_pin(pin or None)
+
+            if pin == again:
+                self._desk.change(set_pin, lambda _: self._desk.lock())
+            else:
+                self._desk.complained.emit(tr("The two PINs differ. Nothing was changed."))
+
+        question = tr("With a PIN, only those who know it can change recipes and limits. Leave it empty for none.")
+        ask(self, question, {tr("New PIN"): None, tr("Again"): None}, store)

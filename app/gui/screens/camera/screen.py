@@ -1,0 +1,179 @@
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QCheckBox, QProgressBar
+
+from app import palette
+from app.cameras import list_cameras, takes_settings
+from app.engineer import Engineer
+from app.gui.desk import Desk
+from app.gui.language import tr, tr_message
+from app.gui.link import Update
+from app.gui.screens.camera.fields import CameraFields
+from app.gui.screens.camera.live import LiveView, Look
+from app.gui.screens.screen import Screen
+from app.gui.widgets.basics import button, choice, column, label, offer, panel, row
+from app.gui.widgets.charts import Chart
+from app.gui.widgets.picture import PictureView
+from app.recipes.library import Version
+from app.recipes.recipe import CameraFile
+from app.station.protocol import State
+
+_SOURCES = ("simulator", "simulator:motion=free", "video:0")
+_CLIPPED = 0.005  # glossy parts always have a few highlights at full scale
+_SETTLE_MS = 600
+
+
+class CameraScreen(Screen):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.source, self.fields, self._live = choice(_SOURCES, editable=True), CameraFields(), LiveView(self)
+        self.picture = PictureView(tr("Choose a source, then press Live"))
+        self.live = button(tr("Live"), self._restart, "primary")
+        self.live.setCheckable(True)
+        self.every_frame = QCheckBox(tr("Inspect every frame, not each part once"))
+        self.save = button(tr("Save in the recipe"), self._save)
+        self.note, self.clipping, self.focus = (
+            label(style="caption", wrap=True),
+            label(),
+            QProgressBar(textVisible=False),
+        )
+        self.histogram = Chart(tr("Histogram"))
+        self._curve = self.histogram.add(pyqtgraph.PlotCurveItem(pen=palette.ACCENT, fillLevel=0, brush=palette.ACCENT))
+        self.histogram.plot.hideAxis("left")
+        self.histogram.plot.setXRange(0, 255)
+        self.histogram.setFixedHeight(120)
+        self._best_focus, self._recipe = 0.0, ""
+
+        pickers = row(
+            button(tr("Find cameras"), self._find),
+            button(tr("Folder…"), self._choose_folder),
+            button(tr("Video…"), self._choose_video),
+        )
+        self._setup = panel(column(label(tr("Source"), "caption"), self.source, pickers, self.every_frame, self.fields))
+        side = panel(column(self._setup, self.note, None, row(self.save, self.live)), width=440, card=True)
+        meters = column(
+            self.clipping,
+            label(tr("Focus, against the best so far"), "caption"),
+            self.focus,
+            self.picture.zoom_buttons(),
+        )
+        self.setLayout(
+            row(side, (column((self.picture, 1), row((self.histogram, 1), panel(meters, width=330, card=True))), 1))
+        )
+
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle.timeout.connect(self._restart)
+        self.fields.edited.connect(self._edited)
+        self.source.currentTextChanged.connect(self._edited)
+        self.every_frame.toggled.connect(self._edited)
+        self._live.seen.connect(self._show_look)
+        self._live.troubled.connect(desk.complained)
+        self._live.failed.connect(self._fail)
+        desk.link.closing.connect(self._live.close)
+
+    def refresh(self) -> None:
+        order = self.desk.order
+        offer(self.source, [self.source.itemText(place) for place in range(self.source.count())], order.camera)
+        self.every_frame.setChecked(order.every_frame)
+        if order.recipe != self._recipe:
+            self._recipe = order.recipe
+            self.desk.tasks.run(self, lambda: self.desk.library.open(order.recipe), self._show_recipe)
+        self._explain()
+
+    def show_update(self, update: Update) -> None:
+        if self.isVisible():
+            self._explain()
+            if (pixels := update.pixels) is not None:
+                self.desk.tasks.run(self, lambda: Look.of(pixels), self._show_look, latest="look")
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """The station, or teaching, may want the camera next."""
+        self.live.setChecked(False)
+        self._live.stop()
+
+    def _show_recipe(self, version: Version) -> None:
+        self.fields.show_settings(version.recipe.camera)
+        self.desk.camera_settings = None
+
+    def _explain(self) -> None:
+        idle, settable = self.desk.status.state is State.IDLE, takes_settings(self.source.currentText())
+        for widget in (self._setup, self.live):
+            widget.setEnabled(idle)
+        self.fields.setEnabled(settable)
+        self.save.setEnabled(idle and settable)
+        if not idle:
+            self._live.stop()
+            self.note.setText(tr("The station is using the camera. Stop it to change the source or the settings."))
+        elif settable:
+            self.note.setText(
+                tr("Settings sort parts only once they are saved in {0}, or a new recipe is taught with them.").format(
+                    self._recipe
+                )
+            )
+        else:
+            self.note.setText(tr("This source takes no camera settings."))
+
+    def _edited(self) -> None:
+        source = self.source.currentText().strip()
+        self.desk.order = self.desk.order.model_copy(
+            update={"camera": source, "every_frame": self.every_frame.isChecked()}
+        )
+        self.desk.camera_settings = self.fields.settings()
+        self._explain()
+        self._settle.start()
+
+    def _restart(self) -> None:
+        self._live.stop()
+        if self.live.isChecked():
+            self._best_focus = 0
+            self.desk.complained.emit("")
+            self.picture.show_message(tr("Waiting for a frame…"))
+            self._live.start(self.source.currentText().strip(), self.fields.settings())
+
+    def _fail(self, cause: str) -> None:
+        self.picture.show_message(tr_message(cause) or tr("The video has ended"))
+        self.desk.complained.emit(cause)
+
+    def _show_look(self, look: Look) -> None:
+        self.picture.show_part(look.pixels)
+        self._curve.setData(np.sqrt(look.histogram))  # or the background's peak would flatten the part
+        clipped = look.clipped > _CLIPPED
+        text = tr("⚠ {0:.1%} is clipped: lower the exposure") if clipped else tr("{0:.1%} is clipped")
+        self.clipping.setText(text.format(look.clipped))
+        self.clipping.setStyleSheet(f"color: {palette.BOX}" if clipped else "")
+        self._best_focus = max(self._best_focus, look.focus, 1e-6)
+        self.focus.setValue(round(100 * look.focus / self._best_focus))
+        self._live.acknowledge()
+
+    def _find(self) -> None:
+        def found(answer: tuple[list[dict[str, str]], list[str]]) -> None:
+            specs = [device["spec"] for device in answer[0]]
+            offer(self.source, [*specs, *_SOURCES], specs[0] if specs else "")
+            self._edited()
+            self.desk.complained.emit("; ".join(answer[1]))
+            self.desk.told.emit(tr("Cameras found: {0}").format(len(specs)))
+
+        self.desk.told.emit(tr("Looking for cameras…"))
+        self.desk.tasks.run(self, list_cameras, found, latest="find")
+
+    def _choose_folder(self) -> None:
+        if folder := self.desk.choose_folder(tr("Folder of pictures")):
+            self.source.setCurrentText(f"folder:{folder}")
+
+    def _choose_video(self) -> None:
+        if path := self.desk.choose_file(tr("Video")):
+            self.source.setCurrentText(f"video:{path}")
+
+    def _save(self) -> None:
+        wanted, recipe = CameraFile(camera=self.fields.settings()), self._recipe
+
+        def save(engineer: Engineer) -> Version:
+            base = self.desk.library.open(recipe)
+            engineer.activate(
+                new := engineer.change(str(base), wanted.assignments(CameraFile(camera=base.recipe.camera)))
+            )
+            return new
+
+        self.desk.change(save, lambda version: self.desk.told.emit(tr("{0} is active.").format(version)))

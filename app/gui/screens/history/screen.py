@@ -1,0 +1,190 @@
+from collections.abc import Sequence
+from datetime import datetime
+
+from PySide6.QtCore import QDate, QDateTime, QTime, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QDateTimeEdit
+
+from app import palette
+from app.gui.desk import Desk
+from app.gui.language import defect_name, tr, tr_message
+from app.gui.screens.history.part import LoggedPart
+from app.gui.screens.screen import Screen
+from app.gui.widgets.basics import button, captioned, choice, column, label, local_time, offer, panel, row
+from app.gui.widgets.charts import YieldChart
+from app.gui.widgets.job_bar import JobBar
+from app.gui.widgets.table import Table
+from app.store import search
+from app.store.pictures import held_lots, hold_lot
+from app.store.store import Row
+from app.verdict import Verdict
+
+_PAGE = 200
+
+
+class _Time(QDateTimeEdit):
+    """It starts as no time at all. A step, or the calendar, begins from today."""
+
+    def __init__(self) -> None:
+        super().__init__(calendarPopup=True, displayFormat="yyyy-MM-dd HH:mm")
+        self.setMinimumDateTime(QDateTime(QDate(2020, 1, 1), QTime(0, 0)))
+        self.setSpecialValueText(tr("any time"))
+        self.setKeyboardTracking(False)
+        self.setMinimumWidth(170)
+        self.clear()
+
+    def clear(self) -> None:
+        self.setDateTime(self.minimumDateTime())
+        self.calendarWidget().showToday()
+
+    def stepBy(self, steps: int) -> None:
+        if self.chosen() is None:
+            self.setDate(QDate.currentDate())
+        else:
+            super().stepBy(steps)
+
+    def chosen(self) -> datetime | None:
+        time = self.dateTime()
+        return None if time == self.minimumDateTime() else datetime.fromtimestamp(time.toSecsSinceEpoch())
+
+
+class HistoryScreen(Screen):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.lot, self.since, self.until = choice(editable=True), _Time(), _Time()
+        self.verdict, self.defect = choice(), choice(letters=16)
+        self.verdict.addItem(tr("any"))
+        for verdict in Verdict:
+            self.verdict.addItem(tr_message(verdict), verdict.value)
+        headings = {tr("No."): 80, tr("Time"): 165, tr("Lot"): 90, tr("Verdict"): 80, tr("Reason"): 0}
+        self.parts: Table[Row] = Table(
+            headings, _cells, tr("No such part"), lambda part: palette.VERDICT_COLOURS[part["verdict"]]
+        )
+        self.part, self.chart, self.job = LoggedPart(desk), YieldChart(), JobBar(desk)
+        self.report, self.hold = button(tr("Lot report…"), self._write_report), button(tr("Hold the lot"), self._hold)
+        self.csv, self.count = button(tr("Export CSV…"), self._export), label(style="caption")
+        self._held: list[str] = []
+        self._before: int | None = None
+        self.chart.setFixedHeight(130)
+
+        fields = {
+            tr("Lot"): self.lot,
+            tr("From"): self.since,
+            tr("Until"): self.until,
+            tr("Verdict"): self.verdict,
+            tr("Defect"): self.defect,
+        }
+        bar = row(*((captioned(caption, field), 1) for caption, field in fields.items()))
+        bar.addLayout(column(None, row(button(tr("Clear"), self._clear), button(tr("Search"), self.search, "primary"))))
+        left = column((self.parts, 1), self.chart, row(self.count, None, self.hold, self.report, self.csv), self.job)
+        self.setLayout(column(panel(bar, card=True), (row((left, 1), panel(column(self.part), width=460)), 1)))
+        for box in (self.lot, self.verdict, self.defect):
+            box.activated.connect(self.search)
+        for time in (self.since, self.until):
+            time.dateTimeChanged.connect(self.search)
+        if (line := self.lot.lineEdit()) is not None:
+            line.setPlaceholderText(tr("any"))
+            line.returnPressed.connect(self.search)
+        self.parts.chosen.connect(self.part.show_part)
+        self.parts.reached_end.connect(self._fetch_more)
+
+    def refresh(self) -> None:
+        store = self.desk.store
+        self.part.offer_versions()
+        self.desk.tasks.run(
+            self, lambda: (search.lots(store), list(search.defect_counts(store, search.Query()))), self._offer
+        )
+        self.search()
+
+    def open_part(self, sequence: int) -> None:
+        self._clear()
+        self._search(before=sequence + 1)
+
+    def query(self) -> search.Query:
+        lot = self.lot.currentText() or None
+        return search.Query(
+            lot, self.verdict.currentData(), self.since.chosen(), self.until.chosen(), self.defect.currentData()
+        )
+
+    def search(self) -> None:
+        self._search(before=None)
+
+    def _search(self, before: int | None) -> None:
+        store, query, tasks = self.desk.store, self.query(), self.desk.tasks
+        tasks.run(self, lambda: search.newest_first(store, query, _PAGE, before), self._show_parts, latest="parts")
+        # Yield is of all parts, whichever verdict or defect is listed.
+        whole = search.Query(query.lot, None, query.since, query.until)
+        tasks.run(self, lambda: search.verdicts_over_time(store, whole), self.chart.show_series, latest="yield")
+        tasks.run(self, lambda: held_lots(store), self._show_hold, latest="holds")
+
+    def _offer(self, found: tuple[list[str], list[str]]) -> None:
+        offer(self.lot, found[0])
+        chosen = self.defect.currentData()
+        self.defect.clear()
+        self.defect.addItem(tr("any"))
+        for name in found[1]:
+            self.defect.addItem(defect_name(name), name)
+        self.defect.setCurrentIndex(max(0, self.defect.findData(chosen)))
+
+    def _clear(self) -> None:
+        self.lot.setCurrentText("")
+        for box in (self.verdict, self.defect):
+            box.setCurrentIndex(0)
+        for time in (self.since, self.until):
+            time.clear()
+        self.search()
+
+    def _show_parts(self, parts: list[Row]) -> None:
+        self.parts.show_items([])
+        self._add_parts(parts)
+        self.parts.choose(0)
+        if not parts:
+            self.part.show_part(None)
+
+    def _add_parts(self, parts: list[Row]) -> None:
+        self.parts.extend(parts)
+        self._before = parts[-1]["sequence"] if len(parts) == _PAGE else None
+        text = tr("The latest {0}. Scroll down for more.") if self._before else tr("Parts found: {0}")
+        self.count.setText(text.format(len(self.parts.items)))
+
+    def _fetch_more(self) -> None:
+        if (before := self._before) is not None:
+            store, query, self._before = self.desk.store, self.query(), None
+            self.desk.tasks.run(
+                self, lambda: search.newest_first(store, query, _PAGE, before), self._add_parts, latest="parts"
+            )
+
+    def _show_hold(self, held: list[str]) -> None:
+        self._held, lot = held, self.lot.currentText()
+        self.hold.setText(tr("Release the lot") if lot in held else tr("Hold the lot"))
+        for one in (self.hold, self.report):
+            one.setEnabled(bool(lot))
+
+    def _hold(self) -> None:
+        desk, lot, who = self.desk, self.lot.currentText(), self.desk.who
+        if lot in self._held:
+            desk.change(lambda engineer: engineer.release(lot))
+        else:
+            desk.tasks.run(self, lambda: hold_lot(desk.store, lot, who, held=True), lambda _: self.search())
+
+    def _write_report(self) -> None:
+        lot = self.lot.currentText()
+        if path := self.desk.choose_new_file(tr("Lot report…"), f"{lot}.html"):
+
+            def show() -> None:
+                self.desk.told.emit(tr("Wrote {0}").format(path))
+                QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+
+            self.job.start(["results", f"--lot={lot}", f"--report={path}"], show)
+
+    def _export(self) -> None:
+        if path := self.desk.choose_new_file(tr("Export CSV…"), "results.csv"):
+            filters = (f"--{name}={value}" for name, value in vars(self.query()).items() if value is not None)
+            self.job.start(
+                ["results", *filters, f"--csv={path}"], lambda: self.desk.told.emit(tr("Wrote {0}").format(path))
+            )
+
+
+def _cells(part: Row) -> Sequence[str]:
+    reason = tr_message(part["reasons"][0])
+    return str(part["sequence"]), local_time(part["time"]), part["lot"], tr_message(part["verdict"]), reason

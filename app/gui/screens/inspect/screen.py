@@ -1,0 +1,92 @@
+from collections import deque
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox
+
+from app.gui.desk import Desk
+from app.gui.language import tr, tr_message
+from app.gui.link import Update
+from app.gui.screens.inspect.controls import RunControls
+from app.gui.screens.inspect.panels import CountsPanel, VerdictPanel
+from app.gui.screens.screen import Screen
+from app.gui.widgets.basics import column, panel, row
+from app.gui.widgets.charts import Pareto, ScoreTrend
+from app.gui.widgets.gallery import Gallery, Tile
+from app.gui.widgets.picture import PictureView
+from app.station.protocol import State, Status
+from app.store.search import Query, defect_counts
+from app.store.store import Row
+from app.verdict import Verdict
+
+_REJECTS = 6
+_CHART_MS = 1000
+
+
+class InspectScreen(Screen):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.controls, self.verdict, self.counts = RunControls(desk), VerdictPanel(), CountsPanel()
+        self.picture = PictureView(tr("Choose a camera and a recipe, then press Start"))
+        self.trend, self.pareto = ScoreTrend(), Pareto()
+        self.rejects = Gallery(desk.tasks, _REJECTS, 104, tr("The latest parts that did not pass will be here"))
+        self.rejects.setFixedHeight(106)
+        self.rejects.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.rejects.chosen.connect(self._open_reject)
+        names = {"outline": tr("Outline"), "mask": tr("Mask"), "heat": tr("Heat map"), "boxes": tr("Boxes")}
+        self.layers = {layer: QCheckBox(name) for layer, name in names.items()}
+        for layer, switch in self.layers.items():
+            switch.setChecked(layer in self.picture.layers)
+            switch.toggled.connect(partial(self.picture.set_layer, layer))
+        left = column((self.picture, 1), row(*self.layers.values(), None, self.picture.zoom_buttons()), self.rejects)
+        side = panel(column(self.verdict, self.counts, (self.trend, 1), (self.pareto, 1)), width=440)
+        self.setLayout(column(self.controls, (row((left, 1), side), 1)))
+        self._status, self._charted = Status(), Status()
+        self._rejected: deque[Row] = deque(maxlen=_REJECTS)
+        # Charts and thumbnails cost more than the rest, and the station needs the processor.
+        self._timer = QTimer(self, interval=_CHART_MS)
+        self._timer.timeout.connect(self._chart)
+        self._timer.start()
+        self.show_update(Update(desk.status))
+
+    def refresh(self) -> None:
+        self.controls.show_order(self.desk.order)
+
+    def show_update(self, update: Update) -> None:
+        status, before, self._status = update.status, self._status, update.status
+        if status.run != before.run:
+            self._rejected.clear()
+            self.trend.scores.clear()
+            self.verdict.show_record(None)
+        if status.state is State.LOADING:
+            self.picture.show_message(tr("Loading the recipe…"))
+        elif status.state is not before.state and not status.sequence:
+            self.picture.show_message(tr("Waiting for a part") if status.state is State.RUNNING else tr("Stopped"))
+        self.controls.show_status(status, before)
+        self.counts.show_status(status)
+        self.trend.scores += (part["anomaly_score"] for part in update.rows if part["anomaly_score"] is not None)
+        self._rejected.extendleft(part for part in update.rows if part["verdict"] not in (Verdict.PASS, Verdict.EMPTY))
+        if update.preview is not None:
+            self.picture.show_part(update.pixels, update.preview.drawing)
+            self.verdict.show_record(update.preview.record)
+        if status.fault:  # a PASS left on the screen would say that parts are still being judged
+            self.verdict.show_record(None)
+
+    def _chart(self) -> None:
+        status, home = self._status, self.desk.home
+        if not self.isVisible() or (status.run, status.sequence) == (self._charted.run, self._charted.sequence):
+            return
+        self._charted = status
+        self.trend.redraw(status.limits)
+        self.rejects.show_tiles([
+            Tile(part, part["image"] and home.root / part["image"], tr_message(part["reasons"][0]).split(",")[0])
+            for part in self._rejected
+        ])  # fmt: skip
+        query = Query(lot=status.lot) if status.lot else Query(run=status.run or -1)
+        self.desk.tasks.run(
+            self, lambda: defect_counts(self.desk.store, query).items(), self.pareto.show_counts, latest="pareto"
+        )
+
+    def _open_reject(self, tile: Tile | None) -> None:
+        if tile is not None:
+            self.desk.part_wanted.emit(tile.record["sequence"])

@@ -1,0 +1,191 @@
+import math
+from collections.abc import Callable
+from pathlib import Path, PurePath
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+
+from app.gui.desk import Desk
+from app.gui.language import tr, tr_message
+from app.gui.processes import Message
+from app.gui.screens.review.closeup import CloseUp
+from app.gui.screens.review.retraining import Retraining
+from app.gui.screens.screen import Screen
+from app.gui.widgets.basics import button, choice, column, label, offer, panel, row
+from app.gui.widgets.gallery import Gallery, Tile
+from app.gui.widgets.job_bar import JobBar
+from app.store.export import write_csv
+from app.store.labels import Label, awaiting_review, current_labels, label_in
+from app.store.store import Row
+from app.verdict import Verdict
+
+_MOST_QUEUED = 2000
+_KEPT_FIELDS = ("source", "verdict", "reasons", "bin", "anomaly_score", "defects")
+_SEVERITY = {verdict: rank for rank, verdict in enumerate(Verdict)}
+
+
+def _score(tile: Tile) -> float:
+    return math.inf if tile.record["anomaly_score"] is None else float(tile.record["anomaly_score"])
+
+
+class ReviewScreen(Screen):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.setAcceptDrops(True)
+        self.tiles: list[Tile] = []
+        self._paths: list[Path] = []  # none while the queue is shown
+        self._version = ""
+        self._labels: dict[str, Label] = {}
+        self._orders: dict[str, Callable[[Tile], float] | None] = {
+            tr("In order"): None,
+            tr("Highest score first"): lambda tile: -_score(tile),
+            tr("Lowest score first"): _score,
+            tr("Worst verdict first"): lambda tile: -_SEVERITY[tile.record["verdict"]],
+        }
+        self._filters: dict[str, Callable[[Tile], bool]] = {
+            tr("All parts"): lambda _: True,
+            tr("Not passed"): lambda tile: tile.record["verdict"] != Verdict.PASS,
+            tr("Not labelled"): lambda tile: tile.label is None,
+            **{tr_message(verdict).capitalize(): _having(verdict) for verdict in Verdict},
+        }
+        self.recipe, self.order, self.filter = choice(letters=12), choice(self._orders), choice(self._filters)
+        self.gallery = Gallery(
+            desk.tasks, 3, 122, tr("Open a folder of pictures, drop one here, or open the review queue")
+        )
+        self.closeup, self.job, self.count = CloseUp(desk), JobBar(desk), label(style="caption")
+        self._exporting, self.retraining = JobBar(desk), Retraining(self, desk)
+        self.open, self.queue = (
+            button(tr("Open a folder…"), self._choose_folder),
+            button(tr("Review queue"), self._open_queue),
+        )
+        self.csv, self.overlays = (
+            button(tr("Export CSV…"), self._export_csv),
+            button(tr("Export overlays…"), self._export_overlays),
+        )
+        self.labels = button(tr("Export labels…"), self._export_labels)
+        self.retrain = button(tr("Retrain…"), lambda: self.retraining.open_for(self._recipe_name()))
+        bar = row(
+            label(tr("Recipe"), "caption"),
+            self.recipe,
+            self.open,
+            self.queue,
+            None,
+            self.csv,
+            self.overlays,
+            self.labels,
+            self.retrain,
+        )
+        side = panel(
+            column(row((self.filter, 1), (self.order, 1)), (self.gallery, 1), self.count, self.job, self._exporting),
+            width=450,
+        )
+        self.setLayout(column(panel(bar, card=True), (row(side, (self.closeup, 1)), 1)))
+
+        self._arranging = QTimer(self, singleShot=True, interval=150)
+        self._arranging.timeout.connect(self._arrange)
+        for box in (self.order, self.filter):
+            box.currentIndexChanged.connect(self._arrange)
+        self.recipe.activated.connect(lambda: self.review(self._paths) if self._paths else None)
+        self.gallery.chosen.connect(self._show_tile)
+        self.closeup.labelled.connect(self._labelled)
+        self.job.heard.connect(self._add_results)
+        self._arrange()
+
+    def refresh(self) -> None:
+        library = self.desk.library
+        # A version that waits for activation can be tried here first.
+        waiting = [f"{name}@{library.numbers(name)[-1]}" for name in library.names() if library.is_waiting(name)]
+        offer(self.recipe, library.names() + waiting, self.recipe.currentText() or self.desk.order.recipe)
+
+    def review(self, paths: list[Path]) -> None:
+        desk, reference = self.desk, self.recipe.currentText()
+
+        def prepare() -> tuple[str, dict[str, Label]]:
+            version = desk.library.open(reference)
+            return str(version), {one["source"]: label_in(one) for one in current_labels(desk.store, version.name)}
+
+        def start(prepared: tuple[str, dict[str, Label]]) -> None:
+            self._version, self._labels = prepared
+            self.job.start(["inspect", *paths, f"--recipe={self._version}", "--json"], self._arrange)
+
+        self._begin(paths)
+        desk.tasks.run(self, prepare, start, latest="source")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.review([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _begin(self, paths: list[Path]) -> None:
+        self.job.cancel()
+        self.desk.complained.emit("")
+        self._paths, self.tiles = paths, []
+        self.gallery.empty_text = tr("No such part") if paths else tr("No part is waiting for review")
+        self.gallery.choose(None)
+        self._arrange()
+
+    def _choose_folder(self) -> None:
+        if folder := self.desk.choose_folder(tr("Folder of pictures")):
+            self.review([folder])
+
+    def _open_queue(self) -> None:
+        def show(rows: list[Row]) -> None:
+            self.tiles = [Tile(one, self.desk.home.root / one["image"], f"#{one['sequence']}") for one in rows]
+            self._arrange()
+
+        self._begin([])
+        self.desk.tasks.run(self, lambda: awaiting_review(self.desk.store, _MOST_QUEUED), show, latest="source")
+
+    def _add_results(self, messages: list[Message]) -> None:
+        for message in (message for message in messages if "verdict" in message):
+            record, source = {name: message[name] for name in _KEPT_FIELDS}, message["source"]
+            self.tiles.append(Tile(record, Path(source), PurePath(source).name, self._labels.get(source)))
+        if not self._arranging.isActive():
+            self._arranging.start()
+
+    def _arrange(self) -> None:
+        shown = list(filter(self._filters[self.filter.currentText()], self.tiles))
+        if key := self._orders[self.order.currentText()]:
+            shown.sort(key=key)
+        self.gallery.show_tiles(shown)
+        self.count.setText(tr("Showing {0} of {1}").format(len(shown), len(self.tiles)))
+        self.csv.setEnabled(bool(shown))
+        self.overlays.setEnabled(bool(shown and self._paths))
+        if self.gallery.current is None and shown:
+            self.gallery.choose(shown[0])
+
+    def _show_tile(self, tile: Tile | None) -> None:
+        logged = tile is not None and "sequence" in tile.record
+        self.closeup.show_tile(
+            tile, "{recipe}@{recipe_version}".format_map(tile.record) if tile and logged else self._version
+        )
+
+    def _labelled(self, finished: bool) -> None:
+        self.gallery.viewport().update()
+        if finished:
+            self.gallery.step(1)
+
+    def _recipe_name(self) -> str:
+        return self.recipe.currentText().partition("@")[0]
+
+    def _wrote(self, path: Path) -> Callable[..., None]:
+        return lambda *_: self.desk.told.emit(tr("Wrote {0}").format(path))
+
+    def _export_csv(self) -> None:
+        if path := self.desk.choose_new_file(tr("Export CSV…"), "review.csv"):
+            rows = [{**tile.record, "label": tile.label.judgement if tile.label else ""} for tile in self.gallery.tiles]
+            self.desk.tasks.run(self, lambda: write_csv(rows, path, (*_KEPT_FIELDS, "label")), self._wrote(path))
+
+    def _export_overlays(self) -> None:
+        if folder := self.desk.choose_folder(tr("Export overlays…")):
+            arguments = ["inspect", *self._paths, f"--recipe={self._version}", f"--overlays={folder}", "--json"]
+            self._exporting.start(arguments, self._wrote(folder))
+
+    def _export_labels(self) -> None:
+        if folder := self.desk.choose_folder(tr("An empty folder for the YOLO and COCO data set")):
+            self._exporting.start(["labels", folder, f"--recipe={self._recipe_name()}"], self._wrote(folder))
+
+
+def _having(verdict: Verdict) -> Callable[[Tile], bool]:
+    return lambda tile: bool(tile.record["verdict"] == verdict)

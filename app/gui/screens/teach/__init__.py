@@ -1,0 +1,1 @@
+"""The guided path from pictures of good parts to an active recipe."""

@@ -1,0 +1,63 @@
+"""What has been chosen so far, and the step that each page is."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLayout, QWidget
+
+from app.gui.desk import Desk
+from app.gui.widgets.basics import column, label, panel, row
+from app.jobs.outline_check import OutlineCheck
+from app.recipes.library import Version
+from inference.body.settings import Region
+
+
+@dataclass
+class Plan:
+    name: str = ""
+    background: Path | None = None
+    whole_frame: bool = False
+    good: Path | None = None
+    region: Region | None = None
+    outline: OutlineCheck | None = None
+    pixels_per_mm: float | None = None
+    zones: list[str] = field(default_factory=list)
+    version: Version | None = None
+    limits: list[str] = field(default_factory=list)  # assignments, if they were moved
+
+    def arguments(self) -> list[object]:
+        """For `varispect teach`."""
+        options = {
+            "recipe": self.name,
+            "background": None if self.whole_frame else self.background,
+            "region": None if self.whole_frame or not self.region else ",".join(map(str, self.region)),
+            "pixels-per-mm": None if self.whole_frame else self.pixels_per_mm,
+        }
+        given = [f"--{name}={value}" for name, value in options.items() if value is not None]
+        zones = (f"--zone={zone}" for zone in self.zones)
+        return ["teach", self.good, *given, *zones, *["--whole-frame"] * self.whole_frame, "--no-activate"]
+
+    def outdate(self, *, outline: bool) -> None:
+        self.version, self.limits = None, []
+        if outline:
+            self.outline = None
+
+
+class Step(QWidget):
+    changed = Signal()
+
+    def __init__(self, desk: Desk, plan: Plan, title: str, advice: str) -> None:
+        super().__init__()
+        self.desk, self.plan, self.title, self._advice = desk, plan, title, advice
+
+    def lay_out(self, controls: QLayout, view: QWidget | QLayout) -> None:
+        side = column(label(self.title, "heading"), label(self._advice, wrap=True), controls, None)
+        side.setSpacing(12)
+        self.setLayout(row(panel(side, width=400, card=True), (view, 1)))
+
+    def enter(self) -> None:
+        """The step has come to the front."""
+
+    def complete(self) -> bool:
+        return True

@@ -1,0 +1,110 @@
+import subprocess
+import sys
+
+import psutil
+from PySide6.QtCore import QPointF, Qt
+
+from app.station.protocol import State
+from tests.helpers import background, command, json_lines, logged, wait_for
+
+
+def parts(window):
+    return sum(window.desk.status.run_counts.values())
+
+
+def test_the_window_replays_the_last_run_with_the_same_verdicts(user, home, mixed_parts):
+    ran = json_lines(home.root, "run", "--camera", f"folder:{mixed_parts / 'images'}", "--recipe", "demo")
+    window = user.open()
+    screen = window.inspect
+    user.wait(lambda: window.desk.status.state is State.IDLE and parts(window) == 30)
+    assert [(row["source"], row["verdict"]) for row in logged(home)[30:]] == [
+        (one["source"], one["verdict"]) for one in ran
+    ]
+    assert ran[-1]["verdict"].upper() in screen.verdict.word.text()
+    assert screen.counts.figures["pass"].text() == str(sum(line["verdict"] == "pass" for line in ran))
+    assert list(screen.trend.scores) == [line["anomaly_score"] for line in ran]
+    assert not window.footer.simulated.isVisible()
+    failed = [line["sequence"] + 30 for line in reversed(ran) if line["verdict"] != "pass"]
+    user.wait(lambda: [tile.record["sequence"] for tile in screen.rejects.tiles] == failed[:6] and screen.pareto.counts)
+    name, count = screen.pareto.counts[0]
+    assert count == sum(name in {one["label"] for one in line["defects"]} for line in ran)
+    screen.rejects.choose(screen.rejects.tiles[1])
+    user.wait(lambda: window.history.part.picture.pixels is not None)
+    assert window.history.parts.current["sequence"] == failed[1]
+
+
+def test_single_shots_overlays_and_zoom(user, qtbot, home):
+    window = user.open()
+    screen = window.inspect
+    user.look("first-start")
+    qtbot.keyClicks(screen.controls.camera, "simulator:defect_rate=1")
+    for count in (1, 2):
+        user.click(screen.controls.single)
+        user.wait(lambda count=count: parts(window) == count)
+    assert "REJECT" in screen.verdict.word.text() and window.footer.simulated.isVisible()
+    for switch in screen.layers.values():
+        before = screen.picture.grab().toImage()
+        switch.click()
+        assert screen.picture.grab().toImage() != before
+    about = QPointF(300, 200)
+    place = screen.picture.to_picture(about)
+    screen.picture.zoom_by(4, about)
+    assert (screen.picture.to_picture(about) - place).manhattanLength() < 0.01
+    user.look("zoomed")
+    assert [row["source"] for row in logged(home)] == ["simulator:0/1", "simulator:0/2"]
+
+
+def test_a_fault_is_shown_as_plain_text_and_the_operator_can_go_on(user, qtbot):
+    window = user.open()
+    controls = window.inspect.controls
+    qtbot.keyClicks(controls.camera, "folder:<b>nowhere</b>")
+    user.click(controls.button)
+    user.wait(window.banner.isVisible)
+    assert "<b>nowhere<" in window.banner.text()
+    assert window.banner.textFormat() is Qt.TextFormat.PlainText
+    user.look("fault")
+    controls.camera.setText("simulator")
+    user.click(controls.button)
+    user.wait(lambda: parts(window) > 3)
+    assert not window.banner.isVisible()
+    first_run = window.desk.status.run
+    window.desk.link._child.kill()
+    user.wait(lambda: "stopped unexpectedly" in window.banner.text())
+    assert "PASS" not in window.inspect.verdict.word.text()
+    user.click(controls.button)
+    user.wait(lambda: window.desk.status.run == first_run + 1 and parts(window))
+    user.click(controls.button)
+    user.wait(lambda: controls.button.text() == "Start")
+
+
+def test_the_window_watches_a_background_station_which_sorts_on_while_it_is_frozen_or_closed(user, home):
+    with background(home, "--camera", "simulator", "--recipe", "demo", "--rate", 10, "--lot", "L7") as station:
+        station.next()
+        window = user.open()
+        user.wait(lambda: parts(window) > 3)
+        assert window.inspect.controls.lot.text() == "L7"
+        camera = user.go(window.camera)
+        user.wait(lambda: camera.picture.pixels is not None)
+        assert not camera.live.isEnabled()
+        for mishap in (lambda: None, window.close):  # waiting here serves no event of the window
+            mishap()
+            seen = len(logged(home))
+            wait_for(lambda seen=seen: station.next()["sequence"] > seen + 5)
+
+
+def test_the_station_does_not_outlive_a_killed_window(home):
+    with subprocess.Popen(command(home.root, "demo"), stderr=sys.stderr) as window:
+        try:
+            wait_for(lambda: logged(home))
+            children = psutil.Process(window.pid).children(recursive=True)
+        finally:
+            window.kill()
+
+    def ended(child):
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert children
+    wait_for(lambda: all(map(ended, children)))
