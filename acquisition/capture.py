@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from acquisition.camera import CameraError, EndOfFrames, Frame
+from acquisition.camera import PATIENCE, CameraError, EndOfFrames, Frame
 from acquisition.feed import EveryFrame, Feed
 from acquisition.folder import FileCamera
 
@@ -21,9 +21,16 @@ class Capture:
     """
 
     def __init__(
-        self, feed: Feed, *, live: bool = False, count: int | None = None, stop: Callable[[], bool] = lambda: False
+        self,
+        feed: Feed,
+        *,
+        live: bool = False,
+        count: int | None = None,
+        stop: Callable[[], bool] = lambda: False,
+        on_idle: Callable[[], None] = lambda: None,
     ) -> None:
-        """Once `stop` says so, the frames already taken still come out."""
+        """Once `stop` says so, the frames already taken still come out. `on_idle` is called by a reader that waits."""
+        self._on_idle = on_idle
         self._feed, self._live, self._count, self._stop = feed, live, count, stop
         self._frames: queue.Queue[Frame | None] = queue.Queue(_MOST_FAULTS)
         self._room = threading.Semaphore(QUEUE_DEPTH)
@@ -52,7 +59,12 @@ class Capture:
             raise CameraError(f"the camera failed: {self._failure}") from self._failure
 
     def _next(self) -> Frame | None:
-        frame = self._frames.get()
+        while True:
+            try:
+                frame = self._frames.get(timeout=PATIENCE)
+                break
+            except queue.Empty:
+                self._on_idle()
         self._ended = frame is None
         if frame is not None and frame.pixels is not None:
             self._room.release()

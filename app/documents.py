@@ -25,8 +25,8 @@ class Document(BaseModel):
     def as_toml(self) -> str:
         return tomli_w.dumps(self.as_data())
 
-    def write(self, path: Path) -> None:
-        write_whole(path, self.as_toml().encode())
+    def write(self, path: Path, *, private: bool = False) -> None:
+        write_whole(path, self.as_toml().encode(), private=private)
 
     @classmethod
     def from_data(cls, data: dict[str, Any], origin: str) -> Self:
@@ -50,7 +50,7 @@ class Document(BaseModel):
         for assignment in assignments:
             key, sign, text = (piece.strip() for piece in assignment.partition("="))
             if not sign:
-                raise StationError(f"'{assignment}' has no value: write it as key=value")
+                raise StationError(f"'{key.partition(':')[0]}' has no value: write it as key=value")
             table, last = _locate(data, key)
             if text.startswith("[") and text.endswith("]"):
                 table[last] = [item.strip() for item in text[1:-1].split(",")]

@@ -69,8 +69,8 @@ class Engineer:
     def change_settings(self, assignments: Sequence[str]) -> StationSettings:
         old = StationSettings.of(self.home)
         new = old.with_assignments(assignments)
-        self._audit("the station's settings were changed", old.differences(new))
-        new.write(self.home.settings)
+        self._audit("the station's settings were changed", old.without_secrets().differences(new.without_secrets()))
+        new.write(self.home.settings, private=new != new.without_secrets())
         return new
 
     def set_pin(self, pin: str | None) -> None:

@@ -32,6 +32,7 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
     with replacing(path) as partial:
+        partial.touch(0o600 if private else 0o666)
         partial.write_bytes(data)

@@ -1,3 +1,3 @@
 def storable(text: str) -> str:
-    """A file's name may hold bytes that are no text, which SQLite and JSON would refuse."""
-    return text.encode(errors="backslashreplace").decode()
+    """A file's name may hold bytes that are no text, which SQLite would refuse. PostgreSQL refuses NUL."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\0")

@@ -12,7 +12,7 @@ class Verdict(StrEnum):
     ERROR = "error"
 
 
-GOOD_BIN = "good"
+GOOD_BIN, GOLDEN_BIN = "good", "golden"
 
 
 def summary(counts: Mapping[str, int]) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from inference.geometry import Affine, Array, Size, invert, map_points, resizing, size_of, then
+from inference.body.settings import LOOKS
+from inference.geometry import Affine, Array, Point, Size, invert, map_points, resizing, size_of, then
 
 _COOL = 0.7  # of the mask threshold
 _LEAST_RANGE = 1.5
@@ -27,6 +28,12 @@ class Anomaly:
 
     def heat_in_frame(self, size: Size) -> Array:
         return cv2.warpAffine(self.heat, self.from_frame, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+    def peak(self) -> tuple[float, float, float, float]:
+        """The worst place: in the frame, and then on the upright part, both in the frame's pixels."""
+        on_crop, to_frame = np.array(cv2.minMaxLoc(self.heat)[3]), invert(self.from_frame)
+        (x, y), (across, down) = map_points(on_crop, to_frame), on_crop * np.hypot(*to_frame[:, 0])
+        return x, y, across, down
 
     def heat_levels(self) -> tuple[Array, Affine]:
         """As bytes at half the size, for showing, with their map to the frame. A good part stays cool."""
@@ -51,3 +58,9 @@ class Findings:
     defects: tuple[Defect, ...] = ()
     unjudged: str = ""  # why the defect detector could not look at the part
     timings_ms: dict[str, float] = field(default_factory=dict)
+    centre: Point | None = None  # of the part, if it has an outline
+
+    def watched(self) -> dict[str, float]:
+        """What a change of the light, the lens or the camera's mount shows in."""
+        looks = {name: self.measurements[name] for name in LOOKS if name in self.measurements}
+        return looks if self.centre is None else {**looks, "x": self.centre[0], "y": self.centre[1]}

@@ -54,7 +54,7 @@ class Inspector:
         defects = self._detect(frame, body)
         timings |= {"anomaly": (mapped - located) * 1000, "detector": (time.perf_counter() - mapped) * 1000}
         unjudged = "the part is larger than any that the defect detector was trained on" if defects is None else ""
-        return Findings(False, body.outline, body.measurements, anomaly, defects or (), unjudged, timings)
+        return Findings(False, body.outline, body.measurements, anomaly, defects or (), unjudged, timings, body.centre)
 
     def _detect(self, frame: Image, body: Body) -> tuple[Defect, ...] | None:
         settings, engine = self.settings.detector, self._detector

@@ -35,10 +35,13 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
-def install_debian_packages() -> None:
+def install_debian_packages(*, for_tests: bool) -> None:
     if not shutil.which("apt-get"):
         return
     wanted = list(QT_LIBRARIES)
+    if for_tests:
+        wanted += ["mbpoll", "mosquitto", "openssl"]
+        wanted += [] if any(Path("/usr/lib/postgresql").glob("*/bin/initdb")) else ["postgresql"]
     if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True, check=False).returncode:
         wanted.append(f"python3.{sys.version_info.minor}-venv")
     listing = output_of("dpkg-query", "--show", "--showformat=${db:Status-Abbrev}${Package}\n")
@@ -70,14 +73,14 @@ def set_up(extras: str) -> None:
     if stamp.exists() and stamp.read_text() in (state + extras, state + "[dev]"):
         return
     print("Setting Varispect up. The first time takes some minutes.", file=sys.stderr)
-    install_debian_packages()
+    install_debian_packages(for_tests=bool(extras))
     if not PYTHON.exists():
         run(sys.executable, "-m", "venv", ENVIRONMENT)
     pip: list[str | Path] = [PYTHON, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     if build and build not in output_of(PYTHON, "-c", "import torch; print(torch.__version__)"):
         index = f"https://download.pytorch.org/whl/{build}"
         run(*pip, "install", "--force-reinstall", "--index-url", index, "torch", "torchvision")
-    run(*pip, "install", "--editable", f".{extras}")
+    run(*pip, "install", "--editable", f".{extras or '[postgres,mqtt]'}")
     if extras:
         # A second GenTL producer for the tests, with a software trigger. It comes only with this older release.
         run(*pip, "install", "--upgrade", "--no-deps", "--target", ENVIRONMENT / "test-producers", "genicam==1.5.0")

@@ -54,7 +54,7 @@ def happened(home, kind=None):
 
 
 def part_row(**fields):
-    texts = dict.fromkeys(("part_id", "lot", "operator", "source", "bin"), "")
+    texts = dict.fromkeys(("part_id", "lot", "operator", "source", "bin", "sample"), "")
     lists = {"reasons": ["why"], "defects": [], "model_scores": {}, "measurements": {}, "timings_ms": {}}
     rest = {"run": 1, "recipe": "r", "recipe_version": 1, "simulated": True, "anomaly_score": None, "image": None}
     return {"uuid": str(uuid.uuid4()), "time": utc_now(), "verdict": "pass", **texts, **lists, **rest, **fields}

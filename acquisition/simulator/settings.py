@@ -29,6 +29,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "light_drift": (-0.9, 0.9),
     "focus_drift": (0, 10),
     "drift_frames": (1, 10**9),
+    "dirt_from": (0, 10**9),
     "speed": (1, 640),
     "gap": (0, 10_000),
 }
@@ -47,6 +48,7 @@ class SimulatorSettings:
     light_drift: float = 0.0  # the share of the light lost in the end; below zero, gained
     focus_drift: float = 0.0  # σ of the blur in the end, in pixels
     drift_frames: int = 1000  # both drifts grow evenly over this many frames, then hold
+    dirt_from: int = 0  # the frame from which there is a speck on the lens; 0 is never
     motion: Motion = "triggered"
     speed: float = 60.0  # free motion: pixels a frame
     gap: float = 150.0  # free motion: the least clear distance between parts, in pixels

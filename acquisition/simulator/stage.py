@@ -15,6 +15,7 @@ WIDTH, HEIGHT = 640, 480
 
 # Dark, because blue epoxy, yellow epoxy and tin are then all brighter than it, in monochrome too.
 _PLATE = (39, 39, 37)
+_DIRT = (350, 220)
 _NOISE_SIGMA = 1.7
 _NOISE_BIAS = 8  # keeps the stored noise unsigned
 
@@ -34,6 +35,8 @@ def expose(settings: SimulatorSettings, index: int, sprites: Iterable[Sprite]) -
     view = _plate().copy()
     for sprite in sprites:
         _paste(view, sprite)
+    if 0 < settings.dirt_from <= index:
+        _shade_by_dirt(view)
     if settings.monochrome:
         view = cv2.cvtColor(view, cv2.COLOR_BGR2GRAY)
 
@@ -46,6 +49,13 @@ def expose(settings: SimulatorSettings, index: int, sprites: Iterable[Sprite]) -
     start = rng.integers(len(pool) - view.size)
     noise = pool[start : start + view.size].reshape(view.shape)
     return cv2.addWeighted(view, gain, noise, 1, -_NOISE_BIAS, dst=view)
+
+
+def _shade_by_dirt(view: Image) -> None:
+    """Dirt is out of focus, so it is a soft shadow."""
+    (x, y), reach = _DIRT, np.arange(-16, 17)
+    spot = view[y - 16 : y + 17, x - 16 : x + 17]
+    spot[...] = spot * (1 - 0.6 * np.exp(-(reach[:, None] ** 2 + reach**2) / 60))[..., None]
 
 
 def _paste(view: Image, sprite: Sprite) -> None:

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from app.cli import cameras, inspecting, learning, recipes, records, settings, station
+from app.cli import cameras, inspecting, learning, line, recipes, records, settings, station
 from app.cli.options import HomeOption, RateOption, RuntimeOption, given_on_command_line, open_home, permit_recipe
 from app.errors import expected_errors
 from app.workers import end_with_parent, is_worker
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (learning, station, inspecting, cameras, records, settings):
+for module in (learning, station, inspecting, cameras, records, line, settings):
     cli.add_typer(module.commands)
 cli.add_typer(recipes.commands, name="recipes")
 
@@ -47,7 +47,7 @@ def demo(
     from app.gui.launch import open_window
     from app.recipes.library import DEMO
 
-    raise typer.Exit(open_window(open_home(context, home), runtime, "simulator", DEMO, rate))
+    raise typer.Exit(open_window(open_home(context, home), runtime, "simulator", DEMO, rate, simulated_plc=True))
 
 
 @cli.command("station", hidden=True)

@@ -29,6 +29,16 @@ CameraOption = Annotated[
 RateOption = Annotated[float | None, typer.Option(min=0.01, help="Frames a second, for a source that is not live.")]
 
 
+def parse_address(text: str) -> str:
+    from app.settings import split_address
+
+    try:
+        split_address(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+    return text
+
+
 def given_on_command_line(context: typer.Context, name: str) -> bool:
     source = context.get_parameter_source(name)
     return source is not None and source.name == "COMMANDLINE"

@@ -2,15 +2,22 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli.options import HomeOption, JsonOption, as_engineer, open_home
+from app.errors import StationError
+from app.home import Home
 from app.verdict import Verdict, summary
+
+if TYPE_CHECKING:
+    from app.store.search import Query
+    from app.store.store import Row
 
 commands = typer.Typer()
 
@@ -38,33 +45,49 @@ def results(
     as_json: JsonOption = False,
     csv: Annotated[Path | None, typer.Option(help="Write a file for a spreadsheet.")] = None,
     report: Annotated[Path | None, typer.Option(help="Write the whole lot's printable HTML report.")] = None,
+    golden: Annotated[bool, typer.Option("--golden", help="The golden samples, instead of production.")] = False,
+    plant: Annotated[bool, typer.Option("--plant", help="From the plant's database, of every station.")] = False,
+    station: Annotated[str | None, typer.Option(help="With --plant: only this station.")] = None,
     home: HomeOption = None,
 ) -> None:
     """List logged inspections, oldest first."""
     if sum(map(bool, (as_json, csv, report))) > 1:
         raise typer.BadParameter("give only one of --json, --csv and --report")
-    if report and (lot is None or verdict or defect or since or until):
+    if report and (lot is None or verdict or defect or since or until or plant):
         raise typer.BadParameter("--report needs --lot, and no other filter")
+    if (station and not plant) or (golden and (lot or verdict or defect or since or until or plant)):
+        raise typer.BadParameter("--station needs --plant, and --golden takes no filter")
     from app.cli.output import print_record
-    from app.store.export import write_csv
-    from app.store.search import Query, oldest_first
+    from app.store.export import COLUMNS, write_csv
+    from app.store.search import Query, golden_samples, oldest_first
     from app.store.store import Store, printable
 
     station_home = open_home(context, home)
     with closing(Store(station_home.database)) as store:
-        rows = map(printable, oldest_first(store, Query(lot, verdict, since, until, defect)))
+        query = Query(lot, verdict, since, until, defect)
+        found = _from_plant(station_home, query, station) if plant else oldest_first(store, query)
+        rows = map(printable, golden_samples(store) if golden else found)
         if report:
             from app.report.lot import write_lot_report
 
             write_lot_report(station_home, store, lot or "", report)
         elif csv:
-            typer.echo(f"Wrote {write_csv(rows, csv)} rows to {csv}.", err=True)
+            typer.echo(f"Wrote {write_csv(rows, csv, ('station',) * plant + COLUMNS)} rows to {csv}.", err=True)
         else:
             counts: Counter[str] = Counter()
             for row in rows:
                 print_record(row, as_json=as_json, flush=False)
                 counts[row["verdict"]] += 1
             typer.echo(f"{summary(counts)}.", err=True)
+
+
+def _from_plant(home: Home, query: "Query", station: str | None) -> Iterator["Row"]:
+    from app.line.plant_database import plant_rows
+    from app.settings import StationSettings
+
+    if (url := StationSettings.of(home).plant.database) is None:
+        raise StationError("no plant database is set: set plant.database with `varispect settings`")
+    return plant_rows(url, query, station)
 
 
 @commands.command()

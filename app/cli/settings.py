@@ -22,7 +22,7 @@ def settings(
     station_home = open_home(context, home)
     if assignments:
         as_engineer(station_home).change_settings(assignments)
-    print(StationSettings.of(station_home).as_toml(), end="")
+    print(StationSettings.of(station_home).without_secrets().as_toml(), end="")
 
 
 @commands.command()

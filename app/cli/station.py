@@ -1,5 +1,6 @@
 """run, and the commands that speak to a running station."""
 
+import time
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,6 +14,7 @@ from app.cli.options import (
     RuntimeOption,
     open_home,
     open_runtime,
+    parse_address,
     permit_recipe,
 )
 from app.errors import StationError
@@ -36,6 +38,13 @@ def run(
     rate: RateOption = None,
     loop: Annotated[bool, typer.Option("--loop", help="Show a folder again and again.")] = False,
     every_frame: Annotated[bool, typer.Option("--every-frame", help="Do not follow parts across frames.")] = False,
+    modbus: Annotated[
+        str | None, typer.Option(parser=parse_address, metavar="HOST:PORT", help="Serve a PLC here.")
+    ] = None,
+    shadow: Annotated[bool, typer.Option("--shadow", help="Log verdicts, but give the PLC none.")] = False,
+    commissioning: Annotated[bool, typer.Option("--commissioning", help="Let simulated parts or files sort.")] = False,
+    simulated_plc: Annotated[bool, typer.Option("--simulated-plc", help="A simulated PLC gives the triggers.")] = False,
+    golden: Annotated[bool, typer.Option("--golden", help="The first parts are the golden samples.")] = False,
     as_json: JsonOption = False,
     runtime: RuntimeOption = "auto",
     home: HomeOption = None,
@@ -47,7 +56,8 @@ def run(
 
     order = RunOrder(
         camera=camera, recipe=recipe, lot=lot, operator=operator, count=count, rate=rate, loop=loop,
-        every_frame=every_frame,
+        every_frame=every_frame, modbus=modbus, shadow=shadow, commissioning=commissioning,
+        simulated_plc=simulated_plc, golden=golden,
     )  # fmt: skip
     station_home = open_home(context, home)
     permit_recipe(station_home, recipe)
@@ -72,13 +82,29 @@ def _tell(home: Home, **request: str) -> "Status":
 def status(context: typer.Context, as_json: JsonOption = False, home: HomeOption = None) -> None:
     """Say whether the running station is ready, and what it has counted."""
     answer = _tell(open_home(context, home))
-    print(answer.model_dump_json() if as_json else answer.line())
+    print(answer.model_dump_json() if as_json else answer.sentence())
 
 
 @commands.command()
 def stop(context: typer.Context, home: HomeOption = None) -> None:
     """Have the running station finish the parts in flight and stop."""
     _tell(open_home(context, home), command="stop")
+
+
+@commands.command()
+def golden(context: typer.Context, home: HomeOption = None) -> None:
+    """Have the running station take the next parts as its golden samples. The exit status is 1 if they fail."""
+    from app.access import user_name
+
+    station_home, asked = open_home(context, home), ""
+    answer = _tell(station_home, command="check", who=user_name())
+    while answer.sample:
+        if answer.sample != asked:
+            typer.echo(f"Present {(asked := answer.sample)}.", err=True)
+        time.sleep(0.1)
+        answer = _tell(station_home)
+    print(answer.last_check)
+    raise typer.Exit(int("check" in answer.obstacles or not answer.last_check.endswith("passed")))
 
 
 @commands.command()

@@ -20,12 +20,14 @@ from resources import RESOURCES
 _WATCHABLE_RATE = 4.0  # files a second
 
 
-def make_window(home: Home, runtime: str, camera: str | None, recipe: str | None, rate: float | None) -> StationWindow:
+def make_window(
+    home: Home, runtime: str, camera: str | None, recipe: str | None, rate: float | None, *, simulated_plc: bool = False
+) -> StationWindow:
     """It watches the home's station if that is running. Otherwise it starts where the last run left off."""
     store = Store(home.database)
     last = last_run(store) or {"camera": "", "recipe": ""}
     camera, recipe = camera or last["camera"], recipe or last["recipe"].partition("@")[0]
-    order = RunOrder(camera=camera, recipe=recipe, rate=rate or _WATCHABLE_RATE)
+    order = RunOrder(camera=camera, recipe=recipe, rate=rate or _WATCHABLE_RATE, simulated_plc=simulated_plc)
     QApplication.setStyle("Fusion")
     QApplication.setPalette(QPalette(QColor("#2e3542"), QColor("#161a21")))  # for what a style sheet does not reach
     window = StationWindow(home, runtime, store, order)
@@ -38,12 +40,14 @@ def make_window(home: Home, runtime: str, camera: str | None, recipe: str | None
     return window
 
 
-def open_window(home: Home, runtime: str, camera: str | None, recipe: str | None, rate: float | None) -> int:
+def open_window(
+    home: Home, runtime: str, camera: str | None, recipe: str | None, rate: float | None, *, simulated_plc: bool = False
+) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise StationError("there is no display for the window: use `varispect run` to inspect without one")
     application = QApplication(["varispect"])
     # Python's own handler would wait for Qt to return. The station notices the exit and drains.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window = make_window(home, runtime, camera, recipe, rate)
+    window = make_window(home, runtime, camera, recipe, rate, simulated_plc=simulated_plc)
     window.show()
     return application.exec()

@@ -15,7 +15,7 @@ from app.home import Home
 from app.station.client import StationClient, StationGone, spawn_station
 from app.station.protocol import Preview, Request, State, Status
 from app.store.runs import tally
-from app.store.search import between
+from app.store.search import after_sequence
 from app.store.store import Row, Store
 
 _RECENT_ROWS = 200
@@ -97,8 +97,8 @@ class StationLink(QObject):
             status, preview = self._without_station(store), None
         rows: tuple[Row, ...] = ()
         if status.run is not None and status.sequence > self._listed:
-            shown = min(_RECENT_ROWS, sum(status.run_counts.values()))
-            rows = tuple(between(store, max(self._listed, status.sequence - shown), status.sequence))
+            after = max(self._listed, status.sequence - min(_RECENT_ROWS, sum(status.run_counts.values())))
+            rows = tuple(after_sequence(store, after, status.sequence - after))
             self._listed = status.sequence
         if rows or preview or status != self._status:
             self._status = status

@@ -15,6 +15,7 @@ from app.gui.screens.camera.screen import CameraScreen
 from app.gui.screens.events import EventsScreen
 from app.gui.screens.history.screen import HistoryScreen
 from app.gui.screens.inspect.screen import InspectScreen
+from app.gui.screens.line.screen import LineScreen
 from app.gui.screens.recipes import RecipesScreen
 from app.gui.screens.review.screen import ReviewScreen
 from app.gui.screens.screen import Screen
@@ -77,7 +78,7 @@ class StationWindow(QWidget):
         self._language, desk = language, self.desk
         self.inspect, self.camera, self.teach = InspectScreen(desk), CameraScreen(desk), TeachScreen(desk)
         self.recipes, self.review, self.history = RecipesScreen(desk), ReviewScreen(desk), HistoryScreen(desk)
-        self.events = EventsScreen(desk)
+        self.line, self.events = LineScreen(desk), EventsScreen(desk)
         screens: dict[str, Screen] = {
             tr("Inspect"): self.inspect,
             tr("Camera"): self.camera,
@@ -85,6 +86,7 @@ class StationWindow(QWidget):
             tr("Recipes"): self.recipes,
             tr("Review"): self.review,
             tr("History"): self.history,
+            tr("Line"): self.line,
             tr("Events"): self.events,
         }
         self._pages, self.tabs = QStackedWidget(), {}
@@ -138,6 +140,8 @@ class StationWindow(QWidget):
     def _complain(self, complaint: str) -> None:
         """Nothing hides the reason for which the station is not sorting."""
         self._complaint, status = complaint, self.desk.status
-        self.banner.setText("\n".join(map(tr_message, filter(None, (status.fault, complaint or status.notice)))))
+        urgent = tr("Golden check: present {0}").format(tr_message(status.sample)) if status.sample else status.fault
+        other = complaint or next(reversed(status.alarms.values()), status.notice)
+        self.banner.setText("\n".join(map(tr_message, filter(None, (urgent, other)))))
         self._dismiss.setVisible(bool(complaint))
         self._banner_box.setVisible(bool(self.banner.text()))

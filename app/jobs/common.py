@@ -1,7 +1,7 @@
 """What teaching and training share: the order, the budget, the checkpoint and the new version."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -77,7 +77,13 @@ def line_settings(base: Version | None) -> tuple[Rules, CameraSettings]:
     """What belongs to the line and not to the models, and so outlives them."""
     if base is None:
         return Rules(), CameraSettings()
-    return Rules(deadline_ms=base.recipe.rules.deadline_ms), base.recipe.camera
+    rules = base.recipe.rules
+    return Rules(deadline_ms=rules.deadline_ms, golden=golden_for(rules, ())), base.recipe.camera
+
+
+def golden_for(rules: Rules, classes: Container[str]) -> dict[str, str]:
+    """A sample whose defect the new version cannot name must still not pass."""
+    return {name: kind if kind == "good" or kind in classes else "bad" for name, kind in rules.golden.items()}
 
 
 def hand_over(engineer: Engineer, order: Order, version: Version, base: Version | None, reporter: Reporter) -> None:

@@ -18,6 +18,7 @@ from inference.body.teaching import NO_PART_REMEDY, describe_frames, spread_samp
 from inference.body.views import Crop, plan_upright_view, upright_crop
 from inference.datasets.samples import fingerprint
 from inference.errors import name_files
+from inference.geometry import Point
 
 LEAST_PICTURES = 10
 MOST_PICTURES = 2000
@@ -41,6 +42,7 @@ class GoodPart:
     path: Path
     crop: Crop
     measurements: dict[str, float]
+    centre: Point | None
     fold: int = 0
 
 
@@ -174,7 +176,7 @@ def _crop(
         if body is None:
             missing.append(path)
         else:
-            parts.append(GoodPart(path, upright_crop(pixels, body, finder, view), body.measurements))
+            parts.append(GoodPart(path, upright_crop(pixels, body, finder, view), body.measurements, body.centre))
     if len(missing) > len(paths) / 4:
         raise StationError(f"no part was found in {name_files(missing)}: {NO_PART_REMEDY}")
     if missing:

@@ -11,7 +11,8 @@ from acquisition.images import read_image
 from app.errors import StationError
 from app.jobs.common import Reporter
 from app.recipes.library import Version
-from app.recipes.limits import measurement_ranges, plainly_odd
+from app.recipes.limits import baseline, measurement_ranges, plainly_odd
+from app.recipes.recipe import Usual
 from inference.body.finder import Body, BodyFinder, conform, whole_frame
 from inference.body.settings import FrameSettings, View
 from inference.body.teaching import describe_frames, survey, teach_body_if_plain
@@ -33,11 +34,17 @@ class LocatedParts:
     fingerprints: list[str]
 
     def ranges(self) -> dict[str, tuple[float, float]]:
-        found = [sample for sample in self.samples if sample.image in self.bodies]
-        good = [sample for sample in found if not sample.defective]
-        measured = [self.bodies[sample.image].measurements for sample in (good if len(good) >= _ENOUGH_GOOD else found)]
+        measured = [body.measurements for body in self._usual_bodies()]
         odd = plainly_odd(measured) if self.finder else {}
         return measurement_ranges([part for place, part in enumerate(measured) if place not in odd] or measured)
+
+    def baseline(self) -> dict[str, Usual]:
+        return baseline([(body.measurements, body.centre) for body in self._usual_bodies()])
+
+    def _usual_bodies(self) -> list[Body]:
+        found = [sample for sample in self.samples if sample.image in self.bodies]
+        good = [sample for sample in found if not sample.defective]
+        return [self.bodies[sample.image] for sample in (good if len(good) >= _ENOUGH_GOOD else found)]
 
 
 def locate_parts(

@@ -16,7 +16,7 @@ from app.jobs.good_parts import GoodParts, PartOptions, read_good_parts, set_asi
 from app.jobs.setting_limits import describe_limits, tighten_for_defects
 from app.recipes.known import write_known
 from app.recipes.library import DEMO_FOLDER, Library, Version, carry_over, note_learned
-from app.recipes.limits import anomaly_limits, measurement_ranges
+from app.recipes.limits import anomaly_limits, baseline, measurement_ranges
 from app.recipes.recipe import CAMERA_FILE, UPRIGHT_FILE, CameraFile, Recipe
 from inference.anomaly import settings as anomaly
 from inference.anomaly.scoring import Regions, fuse
@@ -104,6 +104,7 @@ class _Author:
         recipe = Recipe(
             rules=old_rules.model_copy(update={"anomaly": limits, "ranges": ranges}),
             camera=self.camera or old_camera,
+            baseline=baseline([(part.measurements, part.centre) for part in good.parts]),
             models=ModelSettings(good.frame, good.body, settings),
             lessons={"anomaly": order.lesson(len(good.parts), len(held), steps)},
         )
@@ -140,8 +141,9 @@ def _with_detector_of(base: Version, recipe: Recipe, draft: Path) -> Recipe:
         for label, rule in base.recipe.rules.defects.items()
     }
     return Recipe(
-        rules=recipe.rules.model_copy(update={"defects": defects}),
+        rules=recipe.rules.model_copy(update={"defects": defects, "golden": base.recipe.rules.golden}),
         camera=recipe.camera,
+        baseline=recipe.baseline,
         models=replace(recipe.models, detector=base.recipe.models.detector),
         lessons=base.recipe.lessons | recipe.lessons,
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from app.engineer import Engineer
 from app.errors import StationError
-from app.jobs.common import Order, Reporter, checkpoint_path, hand_over, line_settings, training_job
+from app.jobs.common import Order, Reporter, checkpoint_path, golden_for, hand_over, line_settings, training_job
 from app.jobs.evaluate import evaluate_samples
 from app.jobs.labelled_parts import LocatedParts, cut_examples, locate_parts
 from app.recipes.library import Library, Version, carry_over, note_learned
@@ -103,17 +103,19 @@ def _new_recipe(
 ) -> Recipe:
     kept = base.recipe.rules.defects if base else {}
     defects = {name: kept.get(name, DefectRule()) for name in detector.classes}
+    golden = golden_for(base.recipe.rules, defects) if base else {}
     if base and taught:
         return Recipe(
-            rules=base.recipe.rules.model_copy(update={"defects": defects}),
+            rules=base.recipe.rules.model_copy(update={"defects": defects, "golden": golden}),
             camera=base.recipe.camera,
+            baseline=base.recipe.baseline,
             models=replace(base.recipe.models, detector=detector),
             lessons=base.recipe.lessons | {"detector": lesson},
         )
     models = ModelSettings(located.frame, located.finder.settings if located.finder else None, detector=detector)
     old_rules, camera = line_settings(base)
-    rules = old_rules.model_copy(update={"defects": defects, "ranges": located.ranges()})
-    return Recipe(rules=rules, camera=camera, models=models, lessons={"detector": lesson})
+    rules = old_rules.model_copy(update={"defects": defects, "golden": golden, "ranges": located.ranges()})
+    return Recipe(rules=rules, camera=camera, models=models, baseline=located.baseline(), lessons={"detector": lesson})
 
 
 def _report_classes(dataset: Dataset, path: Path, reporter: Reporter) -> None:

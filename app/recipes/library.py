@@ -18,6 +18,7 @@ from resources import RESOURCES
 
 DEMO = "demo"
 SHIPPED_VERSION = 0  # the demo recipe that every home has without a copy
+ORIGIN_FILE = "imported"
 DEMO_FOLDER = RESOURCES / "demo"
 _NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w(?:[\w. +-]{0,62}[\w+-])?", re.IGNORECASE)
 
@@ -31,6 +32,10 @@ class Version:
 
     def __str__(self) -> str:
         return f"{self.name}@{self.number}"
+
+    def origin(self) -> str:
+        """Empty, unless its models came by an import: then a mark of that import."""
+        return (self.folder / ORIGIN_FILE).read_text("ascii") if (self.folder / ORIGIN_FILE).exists() else ""
 
     def learned(self, lesson: str = "*") -> set[str]:
         """Fingerprints of the pictures that the models learned from or that set the limits."""

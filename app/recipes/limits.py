@@ -6,8 +6,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from app.recipes.recipe import Limits
-from inference.geometry import Array
+from app.recipes.recipe import Limits, Usual
+from inference.findings import Findings
+from inference.geometry import Array, Point
 
 _USUAL_RATE, _MOST_RATE = 0.02, 0.08
 
@@ -72,6 +73,21 @@ def measurement_ranges(measured: Sequence[Mapping[str, float]]) -> dict[str, tup
             low = 0
         ranges[name] = (round(float(low), 2), round(float(high), 2))
     return ranges
+
+
+def baseline(parts: Sequence[tuple[Mapping[str, float], Point | None]]) -> dict[str, Usual]:
+    """From each good part's measurements and centre."""
+    watched = [Findings(measurements=dict(measured), centre=centre).watched() for measured, centre in parts]
+    columns = {name: np.array([part[name] for part in watched]) for name in watched[0]}
+    # A median wanders more where values are spread evenly, as positions are, than their deviation alone says.
+    return {
+        name: Usual(
+            median=round(float(np.median(values)), 3),
+            spread=round(max(values.std(), 1.4826 * np.median(abs(values - np.median(values)))), 3),
+            parts=len(values),
+        )
+        for name, values in columns.items()
+    }
 
 
 def plainly_odd(measured: Sequence[Mapping[str, float]]) -> dict[int, str]:

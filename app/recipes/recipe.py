@@ -59,6 +59,15 @@ class Rules(Document):
     defects: dict[str, DefectRule] = {}
     ranges: dict[Measurement, tuple[float, float]] = {}
     deadline_ms: float = Field(default=1000, gt=0)  # from a live frame or a trigger to its verdict
+    golden: dict[str, str] = {}  # the samples in their order, each `good`, `bad`, or the defect that must be named
+
+
+class Usual(Document):
+    """A value on the taught parts, for noticing drift."""
+
+    median: float
+    spread: float
+    parts: int = Field(gt=0)
 
 
 class Lesson(Document):
@@ -77,6 +86,7 @@ class Recipe(Document):
     camera: CameraSettings = CameraSettings()
     models: ModelSettings
     lessons: dict[Literal["anomaly", "detector"], Lesson] = {}
+    baseline: dict[str, Usual] = {}
 
     @model_validator(mode="after")
     def _every_finding_has_a_rule(self) -> Self:
@@ -87,6 +97,8 @@ class Recipe(Document):
             raise ValueError("rules.anomaly and models.anomaly go together")
         if odd := set(self.rules.defects) ^ set(detector.classes if detector else ()):
             raise ValueError(f"rules.defects and the detector's classes differ in {', '.join(sorted(odd))}")
+        if odd := set(self.rules.golden.values()) - {"good", "bad", *self.rules.defects}:
+            raise ValueError(f"a golden sample is good, bad or one of the detector's classes, not {min(odd)}")
         return self
 
     def decision_points(self) -> DecisionPoints:

@@ -1,6 +1,7 @@
 """Copying a version: under another name, or to another station as one zip file."""
 
 import re
+import uuid
 import zipfile
 import zlib
 from pathlib import Path
@@ -9,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 
 from app.errors import StationError
 from app.files import replacing
-from app.recipes.library import Library, Version, carry_over
+from app.recipes.library import ORIGIN_FILE, Library, Version, carry_over
 from app.recipes.recipe import RECIPE_FILE, Recipe
 
 MAX_BYTES = 2**30
@@ -51,4 +52,5 @@ def import_version(library: Library, archive: Path, name: str) -> Version:
             raise StationError(f"{archive} is damaged or is no recipe ({error}): export it again") from error
         except FileNotFoundError as error:
             raise StationError(f"{archive} is missing, or lacks one of a recipe's files: export it again") from error
+        (draft / ORIGIN_FILE).write_text(uuid.uuid4().hex, "ascii")
         return library.publish(name, draft, recipe)

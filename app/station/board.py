@@ -5,18 +5,27 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
 from app.judge import Result
+from app.recipes.library import Version
 from app.station.protocol import State, Status
-from app.store.store import Row, event_row
+from app.store.store import Row, event_row, utc_now
 
 logger = logging.getLogger(__name__)
 
-Judged: TypeAlias = tuple[Result, Row]
-
 _RATE_WINDOW = 50  # commits
 _MOST_UNLOGGED_EVENTS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """A part that is in the log."""
+
+    result: Result
+    version: Version
+    row: Row
 
 
 class Board:
@@ -25,6 +34,7 @@ class Board:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self.events: deque[Row] = deque(maxlen=_MOST_UNLOGGED_EVENTS)  # waiting to be logged
+        self.deliveries: deque[Row] = deque()
         self.reset(Status())
 
     def reset(self, status: Status) -> None:
@@ -37,15 +47,16 @@ class Board:
 
     def update(self, **changes: Any) -> None:
         with self._lock:
-            ready = changes.get("state", self.status.state) is State.RUNNING and not self._obstacles
-            self.status = self.status.model_copy(update={**changes, "ready": ready})
+            new = self.status.model_copy(update=changes)
+            ready = new.state is State.RUNNING and not (new.obstacles or new.loading or new.stopping or new.sample)
+            self.status = new if ready == new.ready else new.model_copy(update={"ready": ready})
 
-    def obstacle(self, kind: str, cause: str) -> None:
+    def obstacle(self, kind: str, cause: str, logged_as: str = "") -> None:
         """The station is not ready until this is called again with no cause."""
         with self._lock:
             if self._post(self._obstacles, kind, cause):
-                self.update(fault="; ".join(self._obstacles.values()))
-                self.event(kind, f"not ready: {cause}" if cause else f"the {kind} is in order again")
+                self.update(obstacles=dict(self._obstacles), fault="; ".join(self._obstacles.values()))
+                self.event(logged_as or kind, f"not ready: {cause}" if cause else f"the {kind} is in order again")
 
     def notice(self, kind: str, text: str) -> None:
         with self._lock:
@@ -54,24 +65,40 @@ class Board:
                 if text:
                     self.event(kind, text)
 
-    def event(self, kind: str, text: str, **detail: Any) -> None:
-        logger.warning("%s", text)
-        self.events.append(event_row(kind, text, **detail))
+    def notices(self) -> list[str]:
+        return list(self._notices)
+
+    def alarms(self, active: dict[str, str]) -> None:
+        with self._lock:
+            if active != (before := self.status.alarms):
+                self.update(alarms=dict(active))
+                for kind in active.keys() - before.keys():
+                    self.event("alarm", active[kind], alarm=kind)
+
+    def event(self, kind: str, text: str, who: str = "", *, quiet: bool = False, **detail: Any) -> Row:
+        logger.log(logging.INFO if quiet else logging.WARNING, "%s", text)
+        self.events.append(row := event_row(kind, text, who, **detail))
+        return row
+
+    def delivery(self, sequence: int, step: str, verdict: str, place: int) -> None:
+        self.deliveries.append(
+            {"sequence": sequence, "step": step, "time": utc_now(), "verdict": verdict, "bin": place}
+        )
 
     def count(self, judged: Sequence[Judged]) -> None:
         """These are now in the log."""
-        added, now = Counter(row["verdict"] for _, row in judged), time.perf_counter()
+        added, now = Counter(part.row["verdict"] for part in judged if not part.row["sample"]), time.perf_counter()
         with self._lock:
             counts, run_counts = (dict(Counter(old) + added) for old in (self.status.counts, self.status.run_counts))
             self._commits.append((now, sum(counts.values())))
             (first_time, first_count), (_, count) = self._commits[0], self._commits[-1]
-            result, row = self.latest = judged[-1]
+            latest = self.latest = judged[-1]
             self.update(
                 counts=counts,
                 run_counts=run_counts,
-                sequence=row["sequence"],
+                sequence=latest.row["sequence"],
                 parts_per_minute=60 * (count - first_count) / (now - first_time) if now > first_time else 0,
-                latency_ms=(now - result.frame.taken_at) * 1000,
+                latency_ms=(now - latest.result.frame.taken_at) * 1000,
             )
 
     @staticmethod

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from acquisition.images import Image
 from app.errors import StationError
 from app.home import Home
-from app.station.protocol import Address, Preview, Reply, Request, State, Status
+from app.station.protocol import Preview, Reply, Request, State, Status, Whereabouts
 from app.workers import own_command
 
 
@@ -24,7 +24,7 @@ class StationGone(Exception):
 class StationClient:
     def __init__(self, home: Home) -> None:
         try:
-            address = Address.model_validate_json(home.station_address.read_bytes())
+            address = Whereabouts.model_validate_json(home.station_address.read_bytes())
             self._connection = Client(address.endpoint, authkey=address.key.encode())
         except (OSError, EOFError, ValidationError, AuthenticationError) as error:
             raise StationGone from error

@@ -92,9 +92,9 @@ class Journal:
                 taken += (self._waiting.get() for _ in range(self._waiting.qsize()))
             ended, entries = any(entry is None for entry in taken), [entry for entry in taken if entry]
             try:
-                if not self._given_up and (entries or self._board.events):
+                if not self._given_up and (entries or self._board.events or self._board.deliveries):
                     self._announce(self._commit(entries))
-                while ended and not self._given_up and self._board.events:
+                while ended and not self._given_up and (self._board.events or self._board.deliveries):
                     self._commit([])
             except Exception as failure:
                 self._given_up = True
@@ -104,17 +104,22 @@ class Journal:
                     self._room.release()
 
     def _commit(self, entries: list[_Entry]) -> list[Judged]:
-        tries_left, events = _LAST_TRIES, self._board.events
+        tries_left, events, deliveries = _LAST_TRIES, self._board.events, self._board.deliveries
         happened: list[Row] = []
+        told: list[Row] = []
         while True:
             for entry in entries:
                 self._file(entry)
             happened += (events.popleft() for _ in range(len(events)))
+            told += (deliveries.popleft() for _ in range(len(deliveries)))
             try:
-                numbers = self._store.append([one.row for one in entries], [one.picture for one in entries], happened)
+                numbers = self._store.append(
+                    [one.row for one in entries], [one.picture for one in entries], happened, told
+                )
                 break
             except StationError as error:
                 self._board.obstacle("log", str(error))
+                del happened[_MOST_WAITING:]
                 tries_left -= self._closing or self._stop.is_set()
                 if not tries_left:
                     raise
@@ -122,7 +127,9 @@ class Journal:
         self._board.obstacle("log", "")
         self._board.notice("pictures", self._keeper.trouble)
         pairs = zip(numbers, entries, strict=True)
-        return [(entry.result, printable({"sequence": number, **entry.row})) for number, entry in pairs]
+        return [
+            Judged(entry.result, entry.version, printable({"sequence": number, **entry.row})) for number, entry in pairs
+        ]
 
     def _file(self, entry: _Entry) -> None:
         """The deadline is checked as late as can be, and the picture is on disk before the row that names it."""

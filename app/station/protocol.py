@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.drawing import Drawing
+from app.settings import Address
 from app.verdict import summary
 
 
@@ -13,7 +14,7 @@ class Message(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Address(Message):
+class Whereabouts(Message):
     """Kept in the home, readable by its owner alone."""
 
     endpoint: str
@@ -30,12 +31,25 @@ class RunOrder(Message):
     loop: bool = False
     every_frame: bool = False
     stepped: bool = False  # a part is inspected only on a `trigger` request
+    modbus: Address | None = None  # instead of the station's own setting
+    shadow: bool = False
+    commissioning: bool = False
+    simulated_plc: bool = False
+    golden: bool = False  # begin with a check
 
 
 class State(StrEnum):
     IDLE = "idle"
     LOADING = "loading"
     RUNNING = "running"
+
+
+class LineStatus(Message):
+    address: str  # empty for the simulated PLC
+    holding: list[int]
+    inputs: list[int]
+    conveyor: list[tuple[float, int | None]] = []  # each part's share of the way, and its bin if it has been told
+    bins: dict[int, int] = {}
 
 
 class Status(Message):
@@ -53,10 +67,17 @@ class Status(Message):
     latency_ms: float = 0  # from the last frame to its verdict on disk
     limits: tuple[float, float] | None = None  # of the anomaly score
     ready: bool = False
+    loading: bool = False  # another recipe
+    stopping: bool = False
+    obstacles: dict[str, str] = {}  # by kind
     fault: str = ""  # why it is not sorting
+    alarms: dict[str, str] = {}  # by kind
+    sample: str = ""  # the golden sample that it waits for
+    last_check: str = ""
+    line: LineStatus | None = None
     notice: str = ""  # what is amiss, though it sorts
 
-    def line(self) -> str:
+    def sentence(self) -> str:
         state = "ready" if self.ready else "not ready" if self.state is State.RUNNING else self.state
         rate = f"{self.parts_per_minute:.0f} parts/min" if self.parts_per_minute else ""
         facts = (
@@ -66,6 +87,7 @@ class Status(Message):
             self.lot and f"lot {self.lot}",
             summary(self.counts),
             rate,
+            *self.alarms.values(),
             self.notice,
         )
         return " | ".join(filter(None, facts))
@@ -81,7 +103,8 @@ class Preview(Message):
 
 
 class Request(Message):
-    command: Literal["status", "start", "stop", "switch", "trigger"] = "status"
+    command: Literal["status", "start", "stop", "switch", "trigger", "check"] = "status"
+    who: str = ""
     recipe: str = ""  # to switch to
     order: RunOrder | None = None
     preview_after: int | None = None  # send a preview if there is one with a later sequence number

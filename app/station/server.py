@@ -17,7 +17,7 @@ from acquisition.triggers import Trigger
 from app.errors import expected_errors
 from app.home import Home
 from app.station.loop import Station
-from app.station.protocol import Address, Preview, Reply, Request, RunOrder, State
+from app.station.protocol import Preview, Reply, Request, RunOrder, State, Whereabouts
 from app.text import storable
 
 _MOST_REQUEST_BYTES = 2**16
@@ -50,7 +50,7 @@ class _Session:
             self._obey(request)
         except expected_errors() as error:
             refusal = storable(str(error))
-        status = self._station.board.status
+        status = self._station.status()
         preview = None if request.preview_after is None else self._preview(request.preview_after)
         return Reply(status=status, preview=preview, refusal=refusal)
 
@@ -61,15 +61,17 @@ class _Session:
         elif request.command == "start" and request.order and status.state is State.IDLE:
             self._start(request.order)
         elif request.command == "switch":
-            station.switch(request.recipe)
+            station.running().switch(request.recipe)
+        elif request.command == "check":
+            station.running().begin_check(request.who)
         elif request.command == "trigger" and status.order and status.order.stepped:
-            station.triggers.put(Trigger())
+            station.running().trigger(Trigger())
 
     def _preview(self, after: int) -> Preview | None:
         latest = self._station.board.latest
-        if latest is None or latest[1]["sequence"] <= after:
+        if latest is None or latest.row["sequence"] <= after:
             return None
-        result, row = latest
+        result, row = latest.result, latest.row
         pixels = result.frame.pixels
         if pixels is None:
             return Preview(record=row, drawing=result.drawing(), memory=None, shape=())
@@ -100,7 +102,7 @@ def serving(home: Home, station: Station, start: Callable[[RunOrder], None] = la
     with Listener(backlog=8) as listener:
         home.station_address.unlink(missing_ok=True)
         with open(home.station_address, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(Address(endpoint=str(listener.address), key=key).model_dump_json())
+            file.write(Whereabouts(endpoint=str(listener.address), key=key).model_dump_json())
         threading.Thread(target=accept, args=(listener,), name="accept", daemon=True).start()
         try:
             yield

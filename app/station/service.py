@@ -33,7 +33,7 @@ def run_in_background(home: Home, runtime: Runtime, order: RunOrder, announce: C
         _on_signals(station.stop.set)
         with serving(home, station):
             try:
-                station.run(order, [lambda judged: announce(judged[1])])
+                station.run([lambda judged: announce(judged.row)])
             except Exception as error:
                 logger.info("the run failed: %s", error)  # the command tells it on standard error
                 raise
@@ -61,16 +61,16 @@ def serve_window(home: Home, runtime: Runtime) -> None:
         _on_signals(finish)
         with serving(home, station, start):
             threading.Thread(target=finish_with_parent, name="parent", daemon=True).start()
-            while (order := orders.get()) is not None:
+            while orders.get() is not None:
                 fault = ""
                 try:
-                    station.run(order)
+                    station.run()
                 except expected_errors() as error:
                     fault = str(error)
                 except Exception as error:
                     logger.exception("the run failed")
                     fault = f"the run failed: {error!r}"
-                station.board.update(state=State.IDLE, fault=storable(fault))
+                station.board.update(state=State.IDLE, fault=storable(fault), sample="", alarms={})
 
 
 def _keep_messages(home: Home, board: Board) -> None:
@@ -88,8 +88,8 @@ def _keep_messages(home: Home, board: Board) -> None:
         while True:
             time.sleep(_STATUS_SECONDS)
             if board.status.state is not State.IDLE:
-                logger.info("%s", board.status.line())
-                print(board.status.line(), file=sys.stderr)
+                logger.info("%s", board.status.sentence())
+                print(board.status.sentence(), file=sys.stderr)
 
     threading.Thread(target=keep_telling, name="status", daemon=True).start()
 

@@ -15,42 +15,49 @@ from app.store.store import Store
 
 
 class Source:
-    def __init__(
-        self,
-        order: RunOrder,
-        version: Version,
-        store: Store,
-        triggers: "queue.SimpleQueue[Trigger] | None",
-        on_fault: Callable[[str], None],
-    ) -> None:
-        self._order, self._version = order, version
+    def __init__(self, order: RunOrder, version: Version, store: Store, on_fault: Callable[[str], None]) -> None:
+        self._order, self._version, self._on_fault = order, version, on_fault
         judged = partial(judged_by_camera, store, absolute_spec(order.camera))
-        self._camera = open_camera(
-            order.camera, version.recipe.camera, loop=order.loop, on_fault=on_fault, judged=judged
-        )
-        self.traits = self._camera.traits
-        self._frames = EveryFrame(self._camera, order.rate)
-        self._follows_parts = triggers is None and self.traits.free_running and not order.every_frame
-        self.feed: Feed = self._feed_for(version) if triggers is None else OnTrigger(self._camera, triggers)
+        self._open = partial(open_camera, order.camera, loop=order.loop, on_fault=on_fault, judged=judged)
+        self._triggers: queue.SimpleQueue[Trigger] | None = None
+        self._connect()
+
+    def start(self, triggers: "queue.SimpleQueue[Trigger] | None") -> None:
+        self._triggers = triggers
+        if triggers is not None:
+            self.feed = OnTrigger(self._camera, triggers)
+        elif self.traits.free_running and not self._order.every_frame and self._version.recipe.models.body:
+            self.feed = PartTracker(self._frames, self._version)
+        else:
+            self.feed = self._frames
 
     def close(self) -> None:
         self._camera.close()
 
-    def must_reopen_for(self, version: Version) -> bool:
-        return takes_settings(self._order.camera) and version.recipe.camera != self._version.recipe.camera
-
     def must_start_over_for(self, version: Version) -> bool:
         """A part that is half way across is followed on, unless the recipe looks for another part."""
         old, new = self._version.recipe.models, version.recipe.models
-        return self._follows_parts and (old.frame, old.body) != (new.frame, new.body)
+        another_part = (
+            self.traits.free_running and self._triggers is None and (old.frame, old.body) != (new.frame, new.body)
+        )
+        return another_part or self._must_reconnect_for(version)
 
     def start_over(self, version: Version) -> None:
-        self._version, self.feed = version, self._feed_for(version)
+        reconnect, self._version = self._must_reconnect_for(version), version
+        if reconnect:
+            self._on_fault("the camera is being set for the new recipe")
+            self.close()
+            self._connect()
+            self._on_fault("")
+        self.start(self._triggers)
 
     def frames_bridged(self) -> int:
         return self.feed.frames_lost if isinstance(self.feed, PartTracker) else 0
 
-    def _feed_for(self, version: Version) -> Feed:
-        return (
-            PartTracker(self._frames, version) if self._follows_parts and version.recipe.models.body else self._frames
-        )
+    def _connect(self) -> None:
+        self._camera = self._open(self._version.recipe.camera)
+        self.traits, self._frames = self._camera.traits, EveryFrame(self._camera, self._order.rate)
+        self.feed: Feed = self._frames
+
+    def _must_reconnect_for(self, version: Version) -> bool:
+        return takes_settings(self._order.camera) and version.recipe.camera != self._version.recipe.camera

@@ -11,6 +11,7 @@ from pathlib import Path
 from app.errors import StationError
 from app.files import flush, replacing
 from app.home import Home
+from app.settings import StationSettings
 from app.store.store import Store
 
 
@@ -31,6 +32,7 @@ def back_up(home: Home, archive: Path, *, with_pictures: bool) -> int:
             raise StationError(f"the log cannot be copied ({error}): check the space beside {archive}") from error
         with zipfile.ZipFile(partial, "w", strict_timestamps=False) as zipped:
             zipped.write(snapshot, snapshot.name, zipfile.ZIP_DEFLATED, compresslevel=1)
+            zipped.writestr(home.settings.name, StationSettings.of(home).without_secrets().as_toml())
             # After the log, so that every version and picture that it names is there already.
             for path in _belongings(home, with_pictures):
                 with suppress(FileNotFoundError):  # a picture that has just been deleted for room
@@ -39,7 +41,7 @@ def back_up(home: Home, archive: Path, *, with_pictures: bool) -> int:
 
 
 def _belongings(home: Home, with_pictures: bool) -> Iterator[Path]:
-    yield from (home.settings, home.pin)
+    yield home.pin
     for folder in (home.recipes, home.labelled, *[home.pictures] * with_pictures):
         # Each `active` before the versions, so that it names none that came too late.
         for path in sorted(folder.rglob("*"), key=lambda path: path.name != "active"):

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from app.store.store import Row
 
-_COLUMNS = (
+COLUMNS = (
     "sequence", "time", "lot", "operator", "recipe", "recipe_version", "part_id", "source", "verdict", "bin",
     "anomaly_score", "reasons", "defects", "simulated", "uuid", "image",
 )  # fmt: skip
 
 
-def write_csv(rows: Iterable[Row], path: Path, columns: Sequence[str] = _COLUMNS) -> int:
+def write_csv(rows: Iterable[Row], path: Path, columns: Sequence[str] = COLUMNS) -> int:
     """Returns the number of rows. The byte order mark tells Excel that the file is UTF-8."""
     count = 0
     with path.open("w", newline="", encoding="utf-8-sig") as file:

@@ -1,11 +1,12 @@
 """Runs: beginning and ending them, and going on from one that was cut off."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
 
 from sqlalchemy import func, insert, select, update
 
-from app.store.schema import events, inspections, runs, tallies
+from app.store.schema import deliveries, events, inspections, runs, tallies
 from app.store.store import Row, Store, event_row, utc_now
 from app.text import storable
 
@@ -44,8 +45,15 @@ def begin_run(store: Store, lot: str | None, camera: str, recipe: str, runtime: 
     return Begun(number, lot, tally(store, number)[0], gap)
 
 
-def end_run(store: Store, run: int) -> None:
+def last_part_id(store: Store) -> str:
+    newest = store.fetch(select(inspections.c.part_id).order_by(inspections.c.sequence.desc()).limit(1))
+    return str(newest[0]["part_id"]) if newest else ""
+
+
+def end_run(store: Store, run: int, last_deliveries: Sequence[Row]) -> None:
     with store.writing() as connection:
+        if last_deliveries:
+            connection.execute(insert(deliveries), last_deliveries)
         connection.execute(update(runs).where(runs.c.id == run).values(ended=utc_now()))
 
 

@@ -43,7 +43,23 @@ inspections = Table(
     Column("measurements", JSON, nullable=False),
     Column("timings_ms", JSON, nullable=False),
     Column("image", Text),  # within the home; it may since have been deleted for room
+    Column("sample", Text, nullable=False),  # the golden sample that it was; empty for a part of the production
     sqlite_autoincrement=True,
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("sequence", Integer, primary_key=True),
+    Column("step", Text, primary_key=True),  # told, then acknowledged
+    Column("time", DateTime, nullable=False),
+    Column("verdict", Text, nullable=False),
+    Column("bin", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+forwarded = Table(
+    "forwarded", metadata, Column("target", Text, primary_key=True), Column("last", Integer, nullable=False)
 )
 
 # A trigger on `inspections` fills these two, so that counting and searching need not read every part.

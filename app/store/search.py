@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
 
-from app.store.schema import PERIOD_SECONDS, inspections, runs, sightings, tallies
+from app.store.schema import PERIOD_SECONDS, deliveries, inspections, runs, sightings, tallies
 from app.store.store import Row, Store
 from app.verdict import Verdict
 
@@ -55,7 +55,7 @@ def _page(store: Store, query: Query, first: int, last: int, count: int, *, back
     column, number = inspections.c, inspections.c.sequence
     timely = [column.time >= _utc(query.since)] if query.since else []
     timely += [column.time <= _utc(query.until)] if query.until else []
-    statement = select(inspections).where(*timely)
+    statement = select(inspections).where(column.sample == "", *timely)
     choices = [statement.where(column.verdict == query.verdict) if query.verdict else statement]
     if query.defect:
         # The index is in order only within a verdict.
@@ -71,7 +71,7 @@ def oldest_first(store: Store, query: Query, after: int = 0) -> Iterator[Row]:
     """A page at a time: any number fit in memory, and a slow reader holds no transaction open."""
     for first, last in _spans(store, query):
         while page := _page(store, query, max(first, after + 1), last, _PAGE, backwards=False):
-            yield from page
+            yield from with_deliveries(store, page)
             after = page[-1]["sequence"]
 
 
@@ -80,11 +80,28 @@ def newest_first(store: Store, query: Query, count: int, before: int | None = No
     for first, last in reversed(_spans(store, query)):
         if len(found) < count:
             found += _page(store, query, first, min(last, (before or last + 1) - 1), count - len(found), backwards=True)
-    return found
+    return with_deliveries(store, found)
 
 
-def between(store: Store, after: int, last: int) -> list[Row]:
-    return _page(store, Query(), after + 1, last, last - after, backwards=False)
+def after_sequence(store: Store, after: int, most: int) -> list[Row]:
+    """Golden samples included."""
+    number = inspections.c.sequence
+    return store.fetch(select(inspections).where(number > after).order_by(number).limit(most))
+
+
+def golden_samples(store: Store) -> list[Row]:
+    return with_deliveries(store, store.fetch(select(inspections).where(inspections.c.sample != "")))
+
+
+def with_deliveries(store: Store, rows: list[Row]) -> list[Row]:
+    """A part of which the PLC was told gets a `plc`."""
+    by_number = {row["sequence"]: row for row in rows}
+    for step in store.fetch(select(deliveries).where(deliveries.c.sequence.in_(by_number))):
+        plc = by_number[step["sequence"]].setdefault(
+            "plc", {"verdict": step["verdict"], "bin": step["bin"], "acknowledged": False}
+        )
+        plc["acknowledged"] |= step["step"] == "acknowledged"
+    return rows
 
 
 def verdicts_over_time(store: Store, query: Query, most_points: int = 200) -> dict[float, dict[str, int]]:

@@ -14,7 +14,7 @@ from sqlalchemy import URL, Connection, Select, create_engine, event, insert, in
 from sqlalchemy.exc import DBAPIError
 
 from app.errors import StationError
-from app.store.schema import REVISION, events, inspections, pictures
+from app.store.schema import REVISION, deliveries, events, inspections, pictures
 from app.text import storable
 
 Row: TypeAlias = dict[str, Any]
@@ -70,15 +70,22 @@ class Store:
         with self.reading() as connection:
             return [dict(row) for row in connection.execute(statement).mappings()]
 
-    def append(self, rows: Sequence[Row], kept: Sequence[Row | None] = (), happened: Sequence[Row] = ()) -> list[int]:
-        """Inspections, the picture that each has if any, and events, all in one. Returns their sequence numbers."""
+    def append(
+        self,
+        rows: Sequence[Row],
+        kept: Sequence[Row | None] = (),
+        happened: Sequence[Row] = (),
+        told: Sequence[Row] = (),
+    ) -> list[int]:
+        """Inspections with their pictures, events and deliveries, all in one. Returns the sequence numbers."""
         with self.writing() as connection:
             statement = insert(inspections).returning(inspections.c.sequence)
             numbers = sorted(connection.scalars(statement, rows)) if rows else []
             if entries := [{**one, "sequence": number} for number, one in zip(numbers, kept, strict=False) if one]:
                 connection.execute(insert(pictures), entries)
-            if happened:
-                connection.execute(insert(events), happened)
+            for table, more in ((events, happened), (deliveries, told)):
+                if more:
+                    connection.execute(insert(table), more)
         return numbers
 
     def note(self, kind: str, text: str, who: str = "", **detail: Any) -> None:

@@ -14,7 +14,7 @@ from inference.body import segment
 from inference.body.pose import Pose, Template
 from inference.body.settings import BODY_FILE, BodySettings, FrameSettings, Region
 from inference.errors import InferenceError
-from inference.geometry import Array, centre_of, map_points, resizing, size_of
+from inference.geometry import Array, Point, centre_of, map_points, resizing, size_of
 
 SELDOM_COVERED = 12  # of 255: a pixel that fewer good parts cover is not the part's
 _DEBRIS = 0.1  # of the taught area: anything smaller is not a part
@@ -29,6 +29,10 @@ class Body:
     outline: Array | None
     measurements: dict[str, float]
     region: Region | None = None
+
+    @property
+    def centre(self) -> Point | None:
+        return None if self.outline is None else self.pose.centre
 
 
 def conform(pixels: Image, taught: FrameSettings) -> Image:

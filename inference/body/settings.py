@@ -6,7 +6,8 @@ BODY_FILE = "body.safetensors"
 Region: TypeAlias = tuple[int, int, int, int]  # left, top, right, bottom
 
 LENGTHS = ("width", "height", "perimeter", "outline_deviation")  # the measurements that have a unit, with area
-MEASUREMENTS = ("parts", "edge_contact", "area", *LENGTHS, "brightness", "contrast", "sharpness", "redness", "blueness")
+LOOKS = ("brightness", "sharpness", "redness", "blueness")
+MEASUREMENTS = ("parts", "edge_contact", "area", *LENGTHS, "contrast", *LOOKS)
 ROUND = 0  # the symmetry of an outline that every turn leaves as it is
 
 

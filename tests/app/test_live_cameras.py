@@ -47,7 +47,8 @@ def test_a_late_pass_is_an_error(home, demo_runtime, monkeypatch):
 
     monkeypatch.setattr(source, "open_camera", lambda *_, **__: Live())
     with open_station(home, demo_runtime) as station:
-        station.run(RunOrder(camera="live", recipe="demo", count=2))
+        station.accept(RunOrder(camera="live", recipe="demo", count=2))
+        station.run()
     assert [(row["verdict"], row["bin"]) for row in logged(home)] == [("pass", "good"), ("error", "reject")]
     assert "missed its deadline" in logged(home)[1]["reasons"][0]
 

@@ -97,7 +97,7 @@ def test_a_full_disk_makes_the_station_not_ready_until_there_is_room(home, demo_
             connection.exec_driver_sql(f"PRAGMA max_page_count={room['pages']}")
 
         station.accept(order)
-        thread = threading.Thread(target=station.run, args=(order, [lambda part: announced.append(part[1]["uuid"])]))
+        thread = threading.Thread(target=station.run, args=([lambda part: announced.append(part.row["uuid"])],))
         thread.start()
         try:
             wait_for(lambda: "disk is full" in station.board.status.fault)
@@ -122,7 +122,8 @@ def test_a_station_that_is_stopped_while_the_log_fails_says_so_and_announces_not
     monkeypatch.setattr(Store, "append", refuse)
     monkeypatch.setattr(journal, "_RETRY_SECONDS", 0.01)
     with open_station(home, demo_runtime) as station, pytest.raises(StationError, match="disk full"):
-        station.run(order, [announced.append])
+        station.accept(order)
+        station.run([announced.append])
     assert announced == []
 
 

@@ -39,7 +39,14 @@ class RecipesScreen(Screen):
 
         self.tabs = QTabWidget()
         self.tabs.addTab(self.limits, tr("Limits"))
-        rules = column((self.rules, 1), row(button(tr("Change the rule…"), self._change_rule), None))
+        rules = column(
+            (self.rules, 1),
+            row(
+                button(tr("Change the rule…"), self._change_rule),
+                button(tr("Add a golden sample…"), self._add_sample),
+                None,
+            ),
+        )
         self.tabs.addTab(panel(rules), tr("Rules"))
         self.tabs.addTab(panel(column(captioned(tr("Compare with"), self.other), (self.differences, 1))), tr("Compare"))
         hint = label(tr("To roll back, choose an older version and activate it."), "caption", wrap=True)
@@ -106,15 +113,24 @@ class RecipesScreen(Screen):
 
     def _change_rule(self) -> None:
         if (rule := self.rules.current) is not None:
+            key, value = rule
+            shown = {tr("Value"): self._rule_changes.get(key, str(value))}
+            ask(self, key.removeprefix("rules."), shown, lambda text: self._keep_rule(key, text))
 
-            def keep(text: str) -> None:
-                self._rule_changes[rule[0]] = text
-                self.rules.viewport().update()
-                self._offer_saving()
+    def _add_sample(self) -> None:
+        question = tr("A golden sample is a real part, marked with its name. It is good, bad, or has a named defect.")
+        ask(
+            self,
+            question,
+            {tr("Name"): "", tr("Value"): "good"},
+            lambda name, kind: self._keep_rule(f"rules.golden.{name}", kind),
+        )
 
-            ask(
-                self, rule[0].removeprefix("rules."), {tr("Value"): self._rule_changes.get(rule[0], str(rule[1]))}, keep
-            )
+    def _keep_rule(self, key: str, text: str) -> None:
+        self._rule_changes[key] = text
+        self.rules.extend([] if key in dict(self.rules.items) else [(key, "–")])
+        self.rules.viewport().update()
+        self._offer_saving()
 
     def _assignments(self) -> list[str]:
         return self.limits.assignments() + [f"{key}={value}" for key, value in self._rule_changes.items()]

@@ -17,8 +17,8 @@ class User:
     def __init__(self, qtbot, monkeypatch, home):
         self._qtbot, self._monkeypatch, self._home = qtbot, monkeypatch, home
 
-    def open(self, camera=None, recipe=None, rate=1000):
-        self.window = make_window(self._home, "openvino", camera, recipe, rate)
+    def open(self, camera=None, recipe=None, rate=1000, **options):
+        self.window = make_window(self._home, "openvino", camera, recipe, rate, **options)
         self._qtbot.addWidget(self.window)
         self.window.show()
         self._qtbot.waitExposed(self.window)

@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 from PySide6.QtCore import QPointF, Qt
 
+from app.line.registers import Flag
 from app.station.protocol import State
 from tests.helpers import background, command, json_lines, logged, wait_for
 
@@ -108,3 +111,18 @@ def test_the_station_does_not_outlive_a_killed_window(home):
 
     assert children
     wait_for(lambda: all(map(ended, children)))
+
+
+def test_the_demos_plc_sorts_into_bins_and_a_golden_check_drops_ready(user, home):
+    window = user.open("simulator", "demo", 4, simulated_plc=True)
+    if os.environ.get("VARISPECT_SCREENSHOTS"):
+        user.wait(lambda: parts(window) > 60 and len(window.inspect.picture.drawing.defects) > 1)
+        window.grab().save(str(Path(os.environ["VARISPECT_SCREENSHOTS"], "window.png")))
+    line = user.go(window.line)
+    user.wait(lambda: line.conveyor.line and len(line.conveyor.line.bins) > 1)
+    assert line.flags.word & Flag.COMMISSIONING and logged(home)[0]["plc"]["acknowledged"]
+    user.look("line")
+    user.click(line.check)
+    user.wait(lambda: "the golden check of demo@0" in line.last_check.text())
+    user.wait(lambda: line.conveyor.line.bins.get(4) == 2)
+    assert bool(line.flags.word & Flag.CHECK_DUE) == ("failed" in line.last_check.text()) == window.banner.isVisible()

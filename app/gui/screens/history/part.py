@@ -87,10 +87,16 @@ def _outcome(record: Row) -> list[str]:
     return lines
 
 
+def _told(plc: Row) -> str:
+    text = tr("{0}, bin {1}, acknowledged") if plc["acknowledged"] else tr("{0}, bin {1}, not acknowledged")
+    return text.format(tr_message(plc["verdict"]), plc["bin"])
+
+
 def _describe(part: Row) -> list[str]:
     facts = {
         tr("Version"): f"{part['recipe']}@{part['recipe_version']}",
         tr("Bin"): part["bin"],
+        tr("Told to the PLC"): _told(part["plc"]) if "plc" in part else "",
         tr("Lot"): part["lot"],
         tr("Operator"): part["operator"],
         tr("Part"): part["part_id"],

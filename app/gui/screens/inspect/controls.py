@@ -59,14 +59,15 @@ class RunControls(QWidget):
         self.button.setText(tr("Start") if self._idle else tr("Stop"))
 
     def _keep(self) -> None:
-        self._desk.order = RunOrder(
-            camera=self.camera.text().strip(),
-            recipe=self.recipe.currentText(),
-            lot=self.lot.text().strip(),
-            operator=self.operator.text().strip(),
-            rate=self.rate.value() or None,
-            every_frame=self._desk.order.every_frame,
-        )
+        typed = {
+            "camera": self.camera.text().strip(),
+            "recipe": self.recipe.currentText(),
+            "lot": self.lot.text().strip(),
+            "operator": self.operator.text().strip(),
+            "rate": self.rate.value() or None,
+        }
+        # What was asked of one run of a background station is not asked of the next.
+        self._desk.order = self._desk.order.model_copy(update={**typed, "count": None, "golden": False})
 
     def _choose_recipe(self) -> None:
         self._keep()

@@ -64,12 +64,13 @@ class InspectScreen(Screen):
             self.picture.show_message(tr("Waiting for a part") if status.state is State.RUNNING else tr("Stopped"))
         self.controls.show_status(status, before)
         self.counts.show_status(status)
-        self.trend.scores += (part["anomaly_score"] for part in update.rows if part["anomaly_score"] is not None)
-        self._rejected.extendleft(part for part in update.rows if part["verdict"] not in (Verdict.PASS, Verdict.EMPTY))
+        parts = [part for part in update.rows if not part["sample"]]
+        self.trend.scores += (part["anomaly_score"] for part in parts if part["anomaly_score"] is not None)
+        self._rejected.extendleft(part for part in parts if part["verdict"] not in (Verdict.PASS, Verdict.EMPTY))
         if update.preview is not None:
             self.picture.show_part(update.pixels, update.preview.drawing)
             self.verdict.show_record(update.preview.record)
-        if status.fault:  # a PASS left on the screen would say that parts are still being judged
+        if status.fault and not status.sample:  # a PASS left on the screen would say that parts are still being judged
             self.verdict.show_record(None)
 
     def _chart(self) -> None:

@@ -9,7 +9,7 @@ revision = "0001"
 down_revision = None
 
 _SUMMARISE = """
-CREATE TRIGGER summarise AFTER INSERT ON inspections BEGIN
+CREATE TRIGGER summarise AFTER INSERT ON inspections WHEN NEW.sample = '' BEGIN
     INSERT INTO sightings SELECT DISTINCT json_extract(value, '$.label'), NEW.verdict, NEW.sequence
         FROM json_each(NEW.defects);
     INSERT INTO tallies (run, period, verdict, label, parts, "first", "last")
@@ -45,8 +45,19 @@ def upgrade() -> None:
         Column("anomaly_score", Float),
         *_required(JSON, "reasons", "model_scores", "defects", "measurements", "timings_ms"),
         Column("image", Text),
+        *_required(Text, "sample"),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "deliveries",
+        *_required(Integer, "sequence", primary_key=True),
+        *_required(Text, "step", primary_key=True),
+        *_required(DateTime, "time"),
+        *_required(Text, "verdict"),
+        *_required(Integer, "bin"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table("forwarded", Column("target", Text, primary_key=True), *_required(Integer, "last"))
     op.create_table(
         "tallies",
         *_required(Integer, "run", "period", primary_key=True),
@@ -85,7 +96,7 @@ def upgrade() -> None:
         *_required(JSON, "detail"),
     )
     op.execute(_SUMMARISE)
-    for table in ("inspections", "labels", "events"):
+    for table in ("inspections", "deliveries", "labels", "events"):
         op.execute(
             f"CREATE TRIGGER {table}_are_final BEFORE UPDATE ON {table} "
             f"BEGIN SELECT RAISE(ABORT, '{table} are never edited'); END"

@@ -1,0 +1,53 @@
+"""plc and forward."""
+
+import json
+import threading
+from contextlib import closing, suppress
+from typing import Annotated
+
+import typer
+
+from app.cli.options import HomeOption, open_home, parse_address
+from app.errors import StationError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def plc(
+    address: Annotated[str, typer.Argument(parser=parse_address, metavar="HOST:PORT", help="The station's.")],
+    count: Annotated[int, typer.Option(min=1, help="Parts to feed. Ctrl-C stops earlier.")] = 100,
+    rate: Annotated[float, typer.Option(min=0.01, help="Parts a second.")] = 2,
+) -> None:
+    """Be a PLC with a conveyor and bins, over Modbus TCP, and print what fell into each bin."""
+    from app.line.modbus import ModbusPort
+    from app.line.simulated_plc import SimulatedPlc
+
+    with closing(ModbusPort(address)) as port:
+        try:
+            port.read()
+        except ConnectionError as error:
+            raise StationError(f"no station answers at {address}: start one with --modbus") from error
+        simulated = SimulatedPlc(port, rate, count)
+        with suppress(KeyboardInterrupt):
+            simulated.run(threading.Event())
+    print(json.dumps({"bins": dict(sorted(simulated.bins.items())), "results_for_no_part": simulated.strays}))
+
+
+@commands.command()
+def forward(
+    context: typer.Context,
+    again: Annotated[bool, typer.Option("--all", help="Send the whole log again.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Send the plant what it lacks. A running station does this by itself."""
+    from app.line.forwarding import forward_all, targets_of
+    from app.settings import StationSettings
+    from app.store.store import Store
+
+    station_home = open_home(context, home)
+    if not (targets := targets_of(StationSettings.of(station_home))):
+        raise StationError("there is nowhere to forward to: set plant.database or plant.mqtt with `varispect settings`")
+    with closing(Store(station_home.database)) as store:
+        for target in targets:
+            typer.echo(f"Sent {forward_all(store, target, again=again)} rows to {target.name}.", err=True)

@@ -1,0 +1,1 @@
+"""The PLC's signals, golden checks, alarms and the station's settings."""

@@ -1,0 +1,131 @@
+from collections.abc import Sequence
+
+from app.gui.desk import Desk
+from app.gui.language import tr, tr_message
+from app.gui.link import Update
+from app.gui.screens.line.signals import Conveyor, Lamps
+from app.gui.screens.screen import Screen
+from app.gui.widgets.basics import button, captioned, choice, column, form, label, panel, row
+from app.gui.widgets.dialogs import ask
+from app.gui.widgets.table import Table
+from app.line.registers import Control, Flag, Holding, Input, long_at
+from app.settings import StationSettings
+from app.station.client import tell_station
+from app.station.protocol import Request, State, Status
+
+_MODES = ("", "shadow", "commissioning", "simulated_plc")
+_UNSET = (
+    "name",
+    "modbus.listen",
+    "modbus.recipes.1",
+    "plant.database",
+    "plant.mqtt",
+    "plant.mqtt_ca_file",
+    "alarms.usual_reject_rate",
+)
+
+
+class LineScreen(Screen):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        modes = (
+            tr("Sort"),
+            tr("Shadow: log, but give the PLC no verdict"),
+            tr("Commissioning: simulated parts and files sort"),
+            tr("Simulated PLC"),
+        )
+        self.mode, self.connection = choice(modes), label(wrap=True)
+        self.control, self.flags, self.conveyor = Lamps(Control), Lamps(Flag), Conveyor()
+        captions = (tr("Heartbeat"), tr("Part id"), tr("Recipe number"), tr("Fault code"), tr("Triggers"), tr("Missed"))
+        self.values = [label("–") for _ in captions]
+        self.check, self.last_check = button(tr("Begin a golden check"), self._begin_check), label(wrap=True)
+        self.alarms = label(wrap=True)
+        self.settings: Table[Sequence[str]] = Table({tr("Setting"): 220, tr("Value"): 0}, lambda cells: cells)
+        self.change = button(tr("Change the setting…"), self._change)
+
+        signals = row(
+            (
+                column(
+                    label(tr("From the PLC"), "caption"),
+                    self.control,
+                    form(dict(zip(captions, self.values, strict=True))),
+                    None,
+                ),
+                1,
+            ),
+            (column(label(tr("To the PLC"), "caption"), self.flags, None), 1),
+        )
+        plc = panel(column(captioned(tr("Mode of the next run"), self.mode), self.connection, (signals, 1)), card=True)
+        golden = panel(column(label(tr("Golden samples"), "caption"), row((self.last_check, 1), self.check)), card=True)
+        alarms = panel(column(label(tr("Alarms"), "caption"), self.alarms), card=True)
+        hint = label(tr("Settings take effect at the next start."), "caption")
+        right = column(golden, alarms, (self.settings, 1), row(hint, None, self.change))
+        self.setLayout(column((row((plc, 2), (right, 3)), 1), panel(column(self.conveyor), card=True)))
+        self.mode.activated.connect(self._choose_mode)
+        self.settings.activated.connect(self._change)
+
+    def refresh(self) -> None:
+        self.mode.setCurrentIndex(
+            next((place for place, mode in enumerate(_MODES) if mode and getattr(self.desk.order, mode)), 0)
+        )
+        self.desk.tasks.run(self, lambda: StationSettings.of(self.desk.home), self._show_settings, latest="settings")
+        self._show_status(self.desk.status)
+
+    def show_update(self, update: Update) -> None:
+        if self.isVisible():
+            self._show_status(update.status)
+
+    def _show_settings(self, settings: StationSettings) -> None:
+        known = dict.fromkeys(_UNSET, "") | settings.without_secrets().by_key()
+        self.settings.show_items(sorted((key, str(value).replace("'", "")) for key, value in known.items()))
+
+    def _show_status(self, status: Status) -> None:
+        line = status.line if status.state is State.RUNNING else None
+        holding, inputs = (line.holding, line.inputs) if line else ([0] * Holding.COUNT, [0] * Input.COUNT)
+        self.control.show_word(holding[Holding.CONTROL])
+        self.flags.show_word(inputs[Input.STATUS])
+        singles = (
+            inputs[Input.HEARTBEAT],
+            long_at(holding, Holding.PART_ID),
+            inputs[Input.RECIPE],
+            inputs[Input.FAULT],
+        )
+        for shown, value in zip(
+            self.values, (*singles, long_at(inputs, Input.TRIGGERS), long_at(inputs, Input.MISSED)), strict=True
+        ):
+            shown.setText(str(value) if line else "–")
+        if line is None:
+            self.connection.setText(tr("No PLC takes part. Set modbus.listen, or choose the simulated PLC, and start."))
+        else:
+            self.connection.setText(
+                tr("Modbus TCP on {0}").format(line.address) if line.address else tr("Simulated PLC")
+            )
+        self.conveyor.line = line
+        self.conveyor.update()
+        self.mode.setEnabled(status.state is State.IDLE)
+        self.check.setEnabled(status.state is State.RUNNING)
+        self.last_check.setText(tr_message(status.last_check) or tr("This recipe has not been checked."))
+        self.alarms.setText("\n".join(f"⚠ {tr_message(text)}" for text in status.alarms.values()) or tr("None"))
+
+    def _choose_mode(self, place: int) -> None:
+        def choose(_: object) -> None:
+            self.desk.order = self.desk.order.model_copy(
+                update={mode: mode == _MODES[place] for mode in _MODES if mode}
+            )
+            self.refresh()
+
+        self.refresh()  # until the PIN is given, the old mode stands
+        self.desk.with_engineer(choose)
+
+    def _begin_check(self) -> None:
+        request = Request(command="check", who=self.desk.who)
+        self.desk.tasks.run(self, lambda: tell_station(self.desk.home, request))
+
+    def _change(self) -> None:
+        key, value = self.settings.current or ("", "")
+
+        def change(new_key: str, text: str) -> None:
+            if (new_key, text) != (key, value):  # or a password would be replaced by its mask
+                self.desk.change(lambda engineer: engineer.change_settings([f"{new_key}={text}"]))
+
+        ask(self, tr("An empty value is the default."), {tr("Setting"): key, tr("Value"): value}, change)

@@ -1,0 +1,183 @@
+"""One run: frames in, verdicts durably logged, and only then announced."""
+
+import logging
+import queue
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+
+from acquisition.camera import Frame
+from acquisition.capture import Capture
+from acquisition.triggers import Trigger
+from app.cameras import absolute_spec
+from app.errors import StationError, expected_errors
+from app.home import Home
+from app.judge import Judge
+from app.line.alarms import Alarms
+from app.line.connection import Line
+from app.line.forwarding import forwarding, targets_of
+from app.line.golden import GoldenCheck
+from app.recipes.library import Library
+from app.settings import StationSettings
+from app.station.board import Board, Judged
+from app.station.journal import Journal
+from app.station.protocol import RunOrder, State
+from app.station.source import Source
+from app.store.pictures import PictureKeeper
+from app.store.runs import begin_run, end_run, last_part_id
+from app.store.store import Store
+from app.text import storable
+from inference.runtime.engine import Runtime
+
+logger = logging.getLogger(__name__)
+
+
+class Run:
+    """One thread calls `execute`. Any may call the other public methods."""
+
+    def __init__(
+        self, home: Home, store: Store, runtime: Runtime, board: Board, order: RunOrder, stop: threading.Event
+    ) -> None:
+        self._home, self._store, self._runtime = home, store, runtime
+        self._board, self._order, self._stop = board, order, stop
+        self._triggers: queue.SimpleQueue[Trigger] = queue.SimpleQueue()
+        self._successors: queue.SimpleQueue[Judge] = queue.SimpleQueue()
+        self._switching = threading.Lock()
+        self._alarms: dict[str, Alarms] = {}  # of the version in use
+        self.line: Line | None = None
+
+    def trigger(self, trigger: Trigger) -> None:
+        self._triggers.put(trigger)
+
+    def begin_check(self, who: str) -> None:
+        self._require_running()
+        self._golden.begin(who)
+
+    def switch(self, recipe: str) -> None:
+        """The recipe loads on the caller's thread, and takes over between two parts. Meanwhile Ready is low."""
+        self._require_running()
+        with self._switching:
+            self._board.update(loading=True)
+            self._load(recipe, lambda: None)
+
+    def load(self, recipe: str, on_failure: Callable[[], None]) -> None:
+        """As `switch`, for a caller that cannot wait."""
+
+        def attempt() -> None:
+            try:
+                with self._switching:
+                    self._board.update(loading=True)
+                    self._load(recipe, on_failure)
+            except expected_errors() as error:
+                self._board.notice("plc", str(error))
+
+        self._board.update(loading=True)
+        threading.Thread(target=attempt, name="load", daemon=True).start()
+
+    def execute(self, listeners: Sequence[Callable[[Judged], None]]) -> None:
+        order, store, board = self._order, self._store, self._board
+        self._settings = settings = StationSettings.of(self._home)
+        judge = Judge(Library(self._home).open(order.recipe), self._runtime)
+        with ExitStack() as stack:
+            self._source = source = Source(order, judge.version, store, lambda cause: board.obstacle("camera", cause))
+            stack.callback(source.close)
+            self._golden = GoldenCheck(store, board, settings.golden)
+            self.line = Line.for_order(order, source.traits, settings.modbus, board, self, last_part_id(store))
+            source.start(self._triggers if self.line or order.stepped else None)
+            self._take_on(judge)
+            if self.line:
+                stack.enter_context(self.line.connected())
+                listeners = [self.line.handshake.publish, *listeners]
+            run = self._begin(judge)
+            stack.enter_context(forwarding(store, targets_of(settings), board))
+            keeper = PictureKeeper(self._home, store, settings.pictures)
+            with Journal(store, keeper, board, self._stop, [*listeners, self._watch]) as self._journal:
+                self._sort(judge)
+        end_run(store, run, list(board.deliveries))
+        board.deliveries.clear()
+        logger.info("run %d ended: %s", run, board.status.run_counts)
+
+    def _begin(self, judge: Judge) -> int:
+        order, simulated = self._order, self._source.traits.simulated
+        begun = begin_run(self._store, order.lot, absolute_spec(order.camera), str(judge.version), judge.runtime_label)
+        if begun.gap:
+            logger.warning("%s", begun.gap)
+        logger.info("run %d began: %s on %s", begun.run, judge.version, order.camera)
+        self._context = {
+            "run": begun.run,
+            "lot": begun.lot,
+            "operator": storable(order.operator),
+            "simulated": simulated,
+        }
+        if order.golden:
+            self._golden.begin(order.operator)
+        self._board.update(state=State.RUNNING, run=begun.run, lot=begun.lot, counts=begun.counts, simulated=simulated)
+        return begun.run
+
+    def _sort(self, judge: Judge) -> None:
+        source, left = self._source, self._order.count
+
+        def interrupted() -> bool:
+            return self._stop.is_set() or not self._successors.empty()
+
+        while True:
+            capture = Capture(source.feed, live=source.traits.live, count=left, stop=interrupted, on_idle=self._beat)
+            with capture as frames:
+                self._judge_all(frames, judge)
+            left = left and left - capture.taken
+            ending = capture.exhausted or self._stop.is_set()
+            self._board.update(stopping=ending)
+            successor = judge if ending else self._successors.get()
+            if ending or source.must_start_over_for(successor.version):
+                # A trigger is owed its outcome even beyond the count.
+                held = source.feed.finish()[: None if self.line else left]
+                self._judge_all(held, judge)
+                left = left and max(0, left - len(held))
+                if bridged := source.frames_bridged():
+                    self._board.event("camera", f"{bridged} frames were lost or unusable while parts were followed")
+                if ending or left == 0:
+                    return
+                source.start_over(successor.version)
+            self._board.event("recipe", f"{successor.version} took over from {judge.version}")
+            self._take_on(judge := successor)
+
+    def _judge_all(self, frames: Iterable[Frame], judge: Judge) -> None:
+        timed = self._source.traits.live or self.line is not None
+        for frame in frames:
+            self._beat()
+            result, sample = self._golden.apply(judge(frame))
+            self._journal.add(result, judge.version, {**self._context, "sample": sample}, timed=timed and not sample)
+
+    def _beat(self) -> None:
+        self._golden.tick()
+        if self.line:
+            self.line.handshake.beat()
+
+    def _watch(self, part: Judged) -> None:
+        if (name := str(part.version)) not in self._alarms:
+            self._alarms = {name: Alarms(part.version.recipe, self._settings.alarms)}
+        if not part.row["sample"]:
+            self._alarms[name].observe(part.result)
+            self._board.alarms(self._alarms[name].active)
+
+    def _take_on(self, judge: Judge) -> None:
+        limits = judge.version.recipe.rules.anomaly
+        self._golden.use(judge.version)
+        self._board.update(
+            recipe=str(judge.version),
+            runtime=judge.runtime_label,
+            limits=(limits.review, limits.reject) if limits else None,
+            loading=not self._successors.empty(),
+        )
+
+    def _load(self, recipe: str, on_failure: Callable[[], None]) -> None:
+        try:
+            self._successors.put(Judge(Library(self._home).open(recipe), self._runtime))
+        except Exception:
+            on_failure()
+            self._board.update(loading=False)
+            raise
+
+    def _require_running(self) -> None:
+        if self._board.status.state is not State.RUNNING:
+            raise StationError("the station is still starting: try again in a moment")
