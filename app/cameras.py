@@ -12,6 +12,7 @@ from acquisition.folder import FileCamera, WatchedFolder
 from acquisition.hosting import HostedCamera, call_hosted
 from acquisition.images import list_images
 from acquisition.settings import CameraSettings
+from acquisition.simulator.camera import SimulatedCamera
 from acquisition.simulator.settings import SimulatorSettings
 from acquisition.video import VideoFile
 from app.errors import describe_invalid
@@ -80,8 +81,6 @@ def open_camera(
         producer, serial = _producer_and_serial(detail)
         return HostedCamera(partial(drivers.open_genicam, drivers.find_producers(producer), serial, settings), on_fault)
     if kind == "simulator":
-        from acquisition.simulator.camera import SimulatedCamera
-
         return SimulatedCamera(simulator_settings(detail.split(",")))
     raise CameraError(
         f"'{spec}' is not a camera: use genicam:PRODUCER.cti[#SERIAL], video:PATH_OR_INDEX, folder:PATH, watch:PATH "

@@ -1,9 +1,11 @@
 """Benchmarks go through the command, as users do."""
 
 import json
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 
 def varispect(*arguments):
@@ -22,3 +24,18 @@ def learn_and_evaluate(label, home, learning, test_set):
     figures = json.loads(varispect("evaluate", test_set, *recipe, "--json")[0])
     figures = {name: value for name, value in figures.items() if value is not None and name != "classes"}
     print(json.dumps({"seconds": round(seconds, 1), **figures}), flush=True)
+
+
+def report(**figures):
+    print(json.dumps(figures), flush=True)
+
+
+def station(home, *arguments, **options):
+    """The background mode, with its lines of JSON to be read."""
+    command = [sys.executable, "-m", "app", "run", *map(str, arguments), "--json", "--home", str(home)]
+    return subprocess.Popen(command, **{"stdout": subprocess.PIPE, "text": True, **options})
+
+
+def ask_log(home, statement):
+    with closing(sqlite3.connect(home / "inspections.sqlite")) as log:
+        return log.execute(statement).fetchall()

@@ -22,6 +22,7 @@ PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 QT_LIBRARIES = (
     "libxcb-icccm4", "libxcb-keysyms1", "libxcb-cursor0", "libxcb-shape0", "libxcb-image0", "libxcb-render-util0",
     "libxkbcommon-x11-0", "libegl1", "libgl1", "libfontconfig1", "libglib2.0-0", "libdbus-1-3", "fonts-dejavu-core",
+    "fonts-wqy-microhei",
 )  # fmt: skip
 
 

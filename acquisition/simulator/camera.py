@@ -1,7 +1,10 @@
 """The simulated line as a camera."""
 
 import math
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import count
 
 from acquisition.camera import Frame, Traits
 from acquisition.images import Image
@@ -10,7 +13,7 @@ from acquisition.simulator.contents import pocket_contents
 from acquisition.simulator.part import make_part
 from acquisition.simulator.part_types import PART_TYPES
 from acquisition.simulator.scene import render_pocket
-from acquisition.simulator.settings import SimulatorSettings
+from acquisition.simulator.settings import DEFECT_CLASSES, SimulatorSettings
 from acquisition.simulator.stage import WIDTH, Sprite, expose
 
 
@@ -21,6 +24,7 @@ class SimulatedCamera:
         self.settings = settings
         self.traits = Traits(free_running=settings.motion == "free", simulated=True)
         self._flow = _Flow(settings) if settings.motion == "free" else None
+        self._samples: deque[str] = deque()
         self._frame_id = 0
         self._pockets_counted = 0
         self._parts_counted = 0
@@ -34,16 +38,29 @@ class SimulatedCamera:
             self._parts_counted += not pocket_contents(self.settings, self._pockets_counted).empty
         return self._parts_counted
 
+    def present(self, kinds: Iterable[str]) -> None:
+        """Lay samples in the next pockets, as an operator would. Each is `good`, `bad` or a class of defect."""
+        self._samples = deque(kinds)
+
     def grab(self) -> Frame:
         settings, index = self.settings, self._frame_id + 1
         while settings.drop_rate and stream(Stream.DROPS, settings.seed, index).random() < settings.drop_rate:
             index += 1
         self._frame_id = index
-        pixels = self._flow.render(index) if self._flow else render_pocket(settings, index).pixels
+        if self._samples:
+            pixels = _render_sample(settings, self._samples.popleft())
+        else:
+            pixels = self._flow.render(index) if self._flow else render_pocket(settings, index).pixels
         return Frame(index, f"simulator:{settings.seed}/{index}", pixels)
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+def _render_sample(settings: SimulatorSettings, kind: str) -> Image:
+    line = replace(settings, defect_rate=float(kind != "good"), empty_rate=0, wrong_rating_rate=0)
+    fitting = (index for index in count(1) if kind not in DEFECT_CLASSES or kind in pocket_contents(line, index).labels)
+    return render_pocket(line, next(fitting)).pixels
 
 
 class _Flow:

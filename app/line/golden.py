@@ -35,13 +35,14 @@ class GoldenCheck:
                 self._changeover = self._board.event("changeover", text, quiet=True, recipe=version.name)
             self._show()
 
-    def begin(self, who: str) -> None:
-        """The next parts are the samples, in the recipe's order."""
+    def begin(self, who: str) -> list[str]:
+        """The next parts are the samples, in the recipe's order. Returns what each should be."""
         with self._lock:
             if self._version is not None:
                 self._waiting = list((self._version.recipe.rules.golden or DEFAULT_SAMPLES).items())
                 self._wrong, self._who, self._began = [], who, time.perf_counter()
                 self._show()
+            return [expected for _, expected in self._waiting]
 
     def tick(self) -> None:
         """A shift may have begun."""
@@ -69,7 +70,7 @@ class GoldenCheck:
         del self._waiting[0]
         if not self._waiting and self._version is not None:
             outcome = f"failed: {', '.join(self._wrong)}" if self._wrong else "passed"
-            detail = {"recipe": self._version.name, "origin": self._origin, "passed": not self._wrong}
+            detail: Row = {"recipe": self._version.name, "origin": self._origin, "passed": not self._wrong}
             self._checks.insert(
                 0, self._board.event("check", f"the golden check of {self._version} {outcome}", self._who, **detail)
             )

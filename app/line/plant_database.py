@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC
+from typing import Any
 
 from sqlalchemy import BigInteger, Column, DateTime, Engine, MetaData, Table, Text, create_engine, make_url, select
 from sqlalchemy.dialects.postgresql import JSONB, insert
@@ -15,7 +16,7 @@ from app.store.schema import inspections
 from app.store.search import Query
 from app.store.store import Row
 
-_OWN_TYPES = {"time": DateTime(timezone=True), "sequence": BigInteger()}
+_OWN_TYPES: dict[str, Any] = {"time": DateTime(timezone=True), "sequence": BigInteger()}
 # A server that vanishes without a word is given up in half a minute, not in hours.
 _PATIENCE = {
     "connect_timeout": "5",

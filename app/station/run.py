@@ -51,7 +51,7 @@ class Run:
 
     def begin_check(self, who: str) -> None:
         self._require_running()
-        self._golden.begin(who)
+        self._source.expect_samples(self._golden.begin(who))
 
     def switch(self, recipe: str) -> None:
         """The recipe loads on the caller's thread, and takes over between two parts. Meanwhile Ready is low."""
@@ -110,7 +110,7 @@ class Run:
             "simulated": simulated,
         }
         if order.golden:
-            self._golden.begin(order.operator)
+            self._source.expect_samples(self._golden.begin(order.operator))
         self._board.update(state=State.RUNNING, run=begun.run, lot=begun.lot, counts=begun.counts, simulated=simulated)
         return begun.run
 

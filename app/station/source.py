@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from acquisition.feed import EveryFrame, Feed
+from acquisition.simulator.camera import SimulatedCamera
 from acquisition.triggers import OnTrigger, Trigger
 from app.cameras import absolute_spec, open_camera, takes_settings
 from app.recipes.library import Version
@@ -15,6 +16,8 @@ from app.store.store import Store
 
 
 class Source:
+    feed: Feed
+
     def __init__(self, order: RunOrder, version: Version, store: Store, on_fault: Callable[[str], None]) -> None:
         self._order, self._version, self._on_fault = order, version, on_fault
         judged = partial(judged_by_camera, store, absolute_spec(order.camera))
@@ -33,6 +36,11 @@ class Source:
 
     def close(self) -> None:
         self._camera.close()
+
+    def expect_samples(self, kinds: list[str]) -> None:
+        """On a line that is simulated from end to end, nobody else could put them in."""
+        if self._order.simulated_plc and isinstance(self._camera, SimulatedCamera):
+            self._camera.present(kinds)
 
     def must_start_over_for(self, version: Version) -> bool:
         """A part that is half way across is followed on, unless the recipe looks for another part."""
@@ -57,7 +65,7 @@ class Source:
     def _connect(self) -> None:
         self._camera = self._open(self._version.recipe.camera)
         self.traits, self._frames = self._camera.traits, EveryFrame(self._camera, self._order.rate)
-        self.feed: Feed = self._frames
+        self.feed = self._frames
 
     def _must_reconnect_for(self, version: Version) -> bool:
         return takes_settings(self._order.camera) and version.recipe.camera != self._version.recipe.camera

@@ -98,7 +98,8 @@ class YieldChart(Chart):
         self.curve = self.add(
             pyqtgraph.PlotDataItem(pen=colour, symbol="o", symbolSize=6, symbolBrush=colour, symbolPen=None)
         )
-        self.plot.setYRange(0, 100)
+        self.plot.setYRange(0, 100, padding=0.12)
+        self.plot.getAxis("left").setTicks([[(share, str(share)) for share in (0, 50, 100)]])
 
     def show_series(self, series: Mapping[float, Mapping[str, int]]) -> None:
         parts = {time: sum(counts.values()) - counts.get(Verdict.EMPTY, 0) for time, counts in series.items()}

@@ -113,10 +113,10 @@ def test_the_station_does_not_outlive_a_killed_window(home):
     wait_for(lambda: all(map(ended, children)))
 
 
-def test_the_demos_plc_sorts_into_bins_and_a_golden_check_drops_ready(user, home):
+def test_the_demos_plc_sorts_into_bins_and_presents_golden_samples(user, home):
     window = user.open("simulator", "demo", 4, simulated_plc=True)
     if os.environ.get("VARISPECT_SCREENSHOTS"):
-        user.wait(lambda: parts(window) > 60 and len(window.inspect.picture.drawing.defects) > 1)
+        user.wait(lambda: parts(window) > 90 and len(window.inspect.picture.drawing.defects) == 1)
         window.grab().save(str(Path(os.environ["VARISPECT_SCREENSHOTS"], "window.png")))
     line = user.go(window.line)
     user.wait(lambda: line.conveyor.line and len(line.conveyor.line.bins) > 1)
@@ -125,4 +125,4 @@ def test_the_demos_plc_sorts_into_bins_and_a_golden_check_drops_ready(user, home
     user.click(line.check)
     user.wait(lambda: "the golden check of demo@0" in line.last_check.text())
     user.wait(lambda: line.conveyor.line.bins.get(4) == 2)
-    assert bool(line.flags.word & Flag.CHECK_DUE) == ("failed" in line.last_check.text()) == window.banner.isVisible()
+    assert "passed" in line.last_check.text() and not window.banner.isVisible()

@@ -1,3 +1,4 @@
+import re
 from collections import deque
 from functools import partial
 
@@ -80,7 +81,7 @@ class InspectScreen(Screen):
         self._charted = status
         self.trend.redraw(status.limits)
         self.rejects.show_tiles([
-            Tile(part, part["image"] and home.root / part["image"], tr_message(part["reasons"][0]).split(",")[0])
+            Tile(part, part["image"] and home.root / part["image"], re.split("[,:，：]", tr_message(part["reasons"][0]))[0])
             for part in self._rejected
         ])  # fmt: skip
         query = Query(lot=status.lot) if status.lot else Query(run=status.run or -1)
