@@ -53,7 +53,7 @@ class Document(BaseModel):
                 raise StationError(f"'{key.partition(':')[0]}' has no value: write it as key=value")
             table, last = _locate(data, key)
             if text.startswith("[") and text.endswith("]"):
-                table[last] = [item.strip() for item in text[1:-1].split(",")]
+                table[last] = [item.strip() for item in text[1:-1].split(",") if item.strip()]
             elif text or last not in table:  # a misspelt key is then refused by name
                 table[last] = text or None
             else:

@@ -19,7 +19,7 @@ from app.store.store import Store
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
 RUNS, A_SECOND = 200, 5
-# One part in 20 has one of eight defects, one in 100 is for review, and one in 100,003 is an error or has a rare defect.
+# One part in 20 has one of eight defects, one in 100 is for review, and one in 100,003 has each rarity.
 FILL = """
 WITH RECURSIVE parts(n) AS (SELECT :first UNION ALL SELECT n + 1 FROM parts WHERE n < :last)
 INSERT INTO inspections (run, time, verdict, defects, lot, uuid, part_id, operator, source, bin, recipe, recipe_version,
@@ -27,7 +27,8 @@ INSERT INTO inspections (run, time, verdict, defects, lot, uuid, part_id, operat
 SELECT :run, datetime(:start + n / :rate, 'unixepoch') || '.000000',
     CASE WHEN n % 100003 = 7 THEN 'error' WHEN n % 20 = 0 OR n % 100003 = 9 THEN 'reject'
         WHEN n % 100 = 1 THEN 'review' ELSE 'pass' END,
-    CASE WHEN n % 100003 = 9 THEN '[{"label":"rare"}]' WHEN n % 20 = 0 THEN '[{"label":"d' || (n / 20 % 8) || '"}]' ELSE '[]' END,
+    CASE WHEN n % 100003 = 9 THEN '[{"label":"rare"}]'
+        WHEN n % 20 = 0 THEN '[{"label":"d' || (n / 20 % 8) || '"}]' ELSE '[]' END,
     :lot, printf('%036d', n), n, 'operator', 'genicam:1', 'bin', 'recipe', 1, 1, 0.5, '["within all limits"]',
     '{"memory":0.1234,"var_mndr":0.1234}', :measurements, '{"body":2.1,"anomaly":30.1,"detector":20.1,"total":52.3}', ''
 FROM parts

@@ -8,6 +8,7 @@ import sys
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from app.cameras import takes_settings
 from app.errors import StationError
 from app.gui.window import StationWindow
 from app.home import Home
@@ -26,6 +27,8 @@ def make_window(
     """It watches the home's station if that is running. Otherwise it starts where the last run left off."""
     store = Store(home.database)
     last = last_run(store) or {"camera": "", "recipe": ""}
+    # A real camera may sort real parts, and its last run may have been in shadow mode: that start is the operator's.
+    may_start = bool(camera) or not takes_settings(last["camera"])
     camera, recipe = camera or last["camera"], recipe or last["recipe"].partition("@")[0]
     order = RunOrder(camera=camera, recipe=recipe, rate=rate or _WATCHABLE_RATE, simulated_plc=simulated_plc)
     QApplication.setStyle("Fusion")
@@ -33,7 +36,7 @@ def make_window(
     window = StationWindow(home, runtime, store, order)
     window.setStyleSheet((RESOURCES / "style.qss").read_text("utf-8"))
     window.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
-    if order.camera and order.recipe and running_recipe(home) is None:
+    if may_start and order.camera and order.recipe and running_recipe(home) is None:
         window.desk.link.ask(Request(command="start", order=order))
     window.desk.link.open()
     gc.freeze()  # a full collection over the libraries' objects would stall the window

@@ -16,6 +16,9 @@ from app.home import Home
 from app.station.protocol import Preview, Reply, Request, State, Status, Whereabouts
 from app.workers import own_command
 
+_FROZEN_SECONDS = 30
+_LOADING_SECONDS = 600
+
 
 class StationGone(Exception):
     """No station answers."""
@@ -37,6 +40,8 @@ class StationClient:
     def ask(self, request: Request) -> Reply:
         try:
             self._connection.send_bytes(request.model_dump_json().encode())
+            if not self._connection.poll(_LOADING_SECONDS if request.command == "switch" else _FROZEN_SECONDS):
+                raise StationGone
             return Reply.model_validate_json(self._connection.recv_bytes())
         except (OSError, EOFError) as error:
             raise StationGone from error

@@ -27,6 +27,7 @@ from app.store.pictures import PictureKeeper
 from app.store.runs import begin_run, end_run, last_part_id
 from app.store.store import Store
 from app.text import storable
+from app.verdict import summary
 from inference.runtime.engine import Runtime
 
 logger = logging.getLogger(__name__)
@@ -81,6 +82,7 @@ class Run:
         with ExitStack() as stack:
             self._source = source = Source(order, judge.version, store, lambda cause: board.obstacle("camera", cause))
             stack.callback(source.close)
+            stack.callback(self._end)  # after the PLC has had its last results
             self._golden = GoldenCheck(store, board, settings.golden)
             self.line = Line.for_order(order, source.traits, settings.modbus, board, self, last_part_id(store))
             source.start(self._triggers if self.line or order.stepped else None)
@@ -88,16 +90,20 @@ class Run:
             if self.line:
                 stack.enter_context(self.line.connected())
                 listeners = [self.line.handshake.publish, *listeners]
-            run = self._begin(judge)
+            self._begin(judge)
             stack.enter_context(forwarding(store, targets_of(settings), board))
             keeper = PictureKeeper(self._home, store, settings.pictures)
             with Journal(store, keeper, board, self._stop, [*listeners, self._watch]) as self._journal:
                 self._sort(judge)
-        end_run(store, run, list(board.deliveries))
-        board.deliveries.clear()
-        logger.info("run %d ended: %s", run, board.status.run_counts)
 
-    def _begin(self, judge: Judge) -> int:
+    def _end(self) -> None:
+        """A run whose last parts could not be logged stays open, so that the next one logs the gap."""
+        status, deliveries = self._board.status, self._board.deliveries
+        if status.run is not None and "log" not in status.obstacles:
+            end_run(self._store, status.run, [deliveries.popleft() for _ in range(len(deliveries))])
+            logger.info("run %d ended: %s", status.run, summary(status.run_counts))
+
+    def _begin(self, judge: Judge) -> None:
         order, simulated = self._order, self._source.traits.simulated
         begun = begin_run(self._store, order.lot, absolute_spec(order.camera), str(judge.version), judge.runtime_label)
         if begun.gap:
@@ -112,7 +118,6 @@ class Run:
         if order.golden:
             self._source.expect_samples(self._golden.begin(order.operator))
         self._board.update(state=State.RUNNING, run=begun.run, lot=begun.lot, counts=begun.counts, simulated=simulated)
-        return begun.run
 
     def _sort(self, judge: Judge) -> None:
         source, left = self._source, self._order.count

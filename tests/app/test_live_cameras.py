@@ -75,6 +75,14 @@ def test_the_station_outlives_its_driver_and_no_driver_outlives_the_station(home
     assert ["crashed" in text for text in happened(home, "camera")] == [True, False]
 
 
+def test_a_switch_sets_the_camera_for_the_new_recipe(home, viky):
+    with_camera(home, "camera.frame_rate=5")
+    with background(home, "--camera", f"genicam:{viky}", "--recipe", "demo", "--every-frame") as station:
+        station.next()
+        with_camera(home, "camera.roi=[0, 0, 320, 200]")
+        assert "is 320×200" in wait_for(lambda: (line := station.next())["recipe_version"] == 2 and line)["reasons"][0]
+
+
 def test_capture_saves_raw_frames_with_their_settings(viky, tmp_path):
     arguments = ("capture", tmp_path / "good", "--camera", f"genicam:{viky}#2", "--count", 3)
     varispect(tmp_path, *arguments, "--set", "roi=[0,0,200,100]", "--set", "features.BouncingBallSize=30")

@@ -75,19 +75,20 @@ class InspectScreen(Screen):
             self.verdict.show_record(None)
 
     def _chart(self) -> None:
-        status, home = self._status, self.desk.home
+        status = self._status
         if not self.isVisible() or (status.run, status.sequence) == (self._charted.run, self._charted.sequence):
             return
         self._charted = status
         self.trend.redraw(status.limits)
-        self.rejects.show_tiles([
-            Tile(part, part["image"] and home.root / part["image"], re.split("[,:，：]", tr_message(part["reasons"][0]))[0])
-            for part in self._rejected
-        ])  # fmt: skip
+        self.rejects.show_tiles(list(map(self._tile, self._rejected)))
         query = Query(lot=status.lot) if status.lot else Query(run=status.run or -1)
         self.desk.tasks.run(
             self, lambda: defect_counts(self.desk.store, query).items(), self.pareto.show_counts, latest="pareto"
         )
+
+    def _tile(self, part: Row) -> Tile:
+        gist = re.split("[,:，：]", tr_message(part["reasons"][0]))[0]
+        return Tile(part, part["image"] and self.desk.home.root / part["image"], gist)
 
     def _open_reject(self, tile: Tile | None) -> None:
         if tile is not None:
