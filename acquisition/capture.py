@@ -11,6 +11,7 @@ from acquisition.feed import EveryFrame, Feed
 from acquisition.folder import FileCamera
 
 QUEUE_DEPTH = 6  # pictures
+TOO_BUSY = "the station was too busy to judge this part: slow the line"
 _MOST_FAULTS = 10_000  # which hold no picture
 
 
@@ -85,7 +86,7 @@ class Capture:
 
     def _put(self, frame: Frame) -> None:
         if frame.pixels is not None and not self._room.acquire(blocking=not self._live):
-            frame = replace(frame, pixels=None, fault="the station was too busy to judge this part: slow the line")
+            frame = replace(frame, pixels=None, fault=TOO_BUSY)
         self._frames.put(frame)
         self.taken += 1
         self.exhausted = self.taken == self._count

@@ -83,6 +83,13 @@ def box_areas(boxes_xyxy: Array) -> Array:
 def warp(image: Image, affine: Affine, size: Size, fill: tuple[float, ...] = (0, 0, 0)) -> Image:
     """Resample so that every source pixel counts: a pinhole must not fall between the samples."""
     scale = math.hypot(affine[0, 0], affine[1, 0])
+    if scale < 0.5:
+        # Of a large frame, only what the view shows is reduced. The corner is even at every halving.
+        step = 2 ** math.ceil(math.log2(0.5 / scale))
+        shown = map_points(np.array([(0, 0), (size[0], 0), size, (0, size[1])]), invert(affine)) // step
+        left, top = ((shown.min(axis=0) - 3) * step).clip(0, np.subtract(size_of(image), 1)).astype(int) // step * step
+        right, bottom = ((shown.max(axis=0) + 4) * step).clip((left + step, top + step)).astype(int)
+        image, affine = image[top:bottom, left:right], then(similarity((0, 0), (left, top)), affine)
     while scale < 0.5:
         half = (max(1, image.shape[1] // 2), max(1, image.shape[0] // 2))
         affine = then(resizing(half, size_of(image)), affine)

@@ -1,5 +1,6 @@
 """run, and the commands that speak to a running station."""
 
+import json
 import time
 from typing import TYPE_CHECKING, Annotated
 
@@ -67,6 +68,38 @@ def run(
     typer.echo(f"{summary(ended.run_counts)} ({ended.recipe}, {ended.runtime}).", err=True)
     if ended.counts != ended.run_counts:
         typer.echo(f"With the runs that this one went on from, {summary(ended.counts)}.", err=True)
+
+
+@commands.command()
+def bench(
+    context: typer.Context,
+    recipe: RecipeOption = "demo",
+    camera: Annotated[str, typer.Option(help="folder:PATH with the recipe's parts, or simulator.")] = "simulator",
+    count: Annotated[int, typer.Option(min=20, help="Parts to time.")] = 200,
+    as_json: JsonOption = False,
+    runtime: RuntimeOption = "auto",
+    home: HomeOption = None,
+) -> None:
+    """Time a recipe on this machine, and say what line rate it can hold. Nothing is logged."""
+    if not camera.lower().startswith(("folder:", "simulator")):
+        raise typer.BadParameter("--camera must be a folder or the simulator: `capture` fills a folder")
+    from app.jobs import bench as job
+    from app.recipes.library import Library
+
+    station_home = open_home(context, home)
+    version = Library(station_home).open(recipe)
+    figures = job.bench(station_home, version, camera, count, open_runtime(station_home, runtime))
+    if as_json:
+        print(json.dumps(figures))
+        return
+    print("{recipe} on {runtime}".format_map(figures))
+    for stage, milliseconds in figures["stages_ms"].items():
+        print(f"  {stage:<10}{milliseconds:8.1f} ms")
+    print("Flat out, {top_parts_per_second} parts a second are judged and logged.".format_map(figures))
+    print(
+        "At half of that, a verdict takes {median} ms, and one in a hundred {p99} ms.".format_map(figures["latency_ms"])
+    )
+    print("Plan the line for at most {line_parts_per_minute} parts a minute.".format_map(figures))
 
 
 def _tell(home: Home, **request: str) -> "Status":

@@ -18,6 +18,7 @@ from app.verdict import Verdict
 _MOST_UNREAD = 32  # results, before Ready drops
 _MOST_OUTSTANDING = 1000  # triggers, before they are turned away
 _STALL_SECONDS = 2
+_DEADLINE_SHARE = 0.6
 _OBSTACLES = {"camera": Fault.CAMERA, "log": Fault.LOG, "check": Fault.CHECK}
 
 
@@ -58,6 +59,7 @@ class Handshake:
         self._latched, self._fault = Flag(0), Fault.NONE
         self._last_part_id = last_part_id
         self._triggers = self._missed = self._taken = 0
+        self._most_in_flight = 1  # until it is known how long a part takes
         self._counts: Counter[str] = Counter()
         self._heartbeat, self._beat_at = 0, -float("inf")
 
@@ -158,6 +160,9 @@ class Handshake:
             verdict, place, defect = registers.UNSORTED, 0, 0
         due = result.frame.taken_at + part.version.recipe.rules.deadline_ms / 1000
         with self._lock:
+            if result.total_ms:  # a longer queue would make the last of it late
+                in_time = int(_DEADLINE_SHARE * part.version.recipe.rules.deadline_ms / result.total_ms)
+                self._most_in_flight = min(max(in_time, 1), QUEUE_DEPTH)
             self._counts[row["verdict"]] += 1
             self._results.append(_Result(row["sequence"], int(row["part_id"]), verdict, place, defect, due))
             self._show_next()
@@ -185,7 +190,7 @@ class Handshake:
             "a recipe is loading": status.loading,
             "the recipe that the PLC asked for could not be loaded": self._fault is Fault.RECIPE,
             "the last picture was still being taken": self._taken < self._triggers,
-            "the station was too busy": self._in_flight >= QUEUE_DEPTH,
+            "the station was too busy": self._in_flight >= self._most_in_flight,
             "too many results were not acknowledged": len(self._results) >= _MOST_UNREAD,
         }
         return next(iter(obstacles + [cause for cause, holds in causes.items() if holds]), "")

@@ -3,11 +3,13 @@
 import logging
 import queue
 import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 from acquisition.camera import Frame
-from acquisition.capture import Capture
+from acquisition.capture import TOO_BUSY, Capture
 from acquisition.triggers import Trigger
 from app.cameras import absolute_spec
 from app.errors import StationError, expected_errors
@@ -148,9 +150,18 @@ class Run:
 
     def _judge_all(self, frames: Iterable[Frame], judge: Judge) -> None:
         timed = self._source.traits.live or self.line is not None
+        deadline, took = judge.version.recipe.rules.deadline_ms / 1000, 0.0
         for frame in frames:
             self._beat()
+            # Judging a part that is bound to be late would make the next one late too.
+            if (
+                timed
+                and frame.pixels is not None
+                and time.perf_counter() - frame.taken_at > max(deadline - 2 * took, deadline / 2)
+            ):
+                frame = replace(frame, pixels=None, fault=TOO_BUSY)
             result, sample = self._golden.apply(judge(frame))
+            took = result.total_ms / 1000 or took
             self._journal.add(result, judge.version, {**self._context, "sample": sample}, timed=timed and not sample)
 
     def _beat(self) -> None:

@@ -7,6 +7,7 @@ import pytest
 
 from acquisition.camera import Frame, Traits
 from acquisition.images import list_images, read_image, write_image
+from app.judge import Judge
 from app.recipes.recipe import CAMERA_FILE, CameraFile
 from app.station import source
 from app.station.loop import open_station
@@ -29,28 +30,27 @@ def test_a_camera_faster_than_the_station_loses_no_frame_silently(home, viky):
     assert any("too busy" in line["reasons"][0] for line in lines)
 
 
-def test_a_late_pass_is_an_error(home, demo_runtime, monkeypatch):
+def test_a_late_pass_is_an_error_and_a_hopeless_frame_is_not_judged(home, demo_runtime, monkeypatch):
     class Live:
-        traits = Traits(live=True)
-        frames = iter(
-            [
-                Frame(1, "", pocket(500).pixels, taken_at=time.perf_counter() + 99),
-                Frame(2, "", pocket(500).pixels, taken_at=0),
-            ]
-        )
+        traits, ages = Traits(live=True), enumerate([-99, 0, 99], start=1)
 
         def grab(self):
-            return next(self.frames)
+            number, age = next(self.ages)
+            wait_for(lambda: len(logged(home)) == number - 1)
+            return Frame(number, "", pocket(500).pixels, taken_at=time.perf_counter() - age)
 
         def close(self):
             pass
 
+    judge = Judge.__call__
+    monkeypatch.setattr(Judge, "__call__", lambda self, frame: time.sleep(frame.id == 2) or judge(self, frame))
     monkeypatch.setattr(source, "open_camera", lambda *_, **__: Live())
     with open_station(home, demo_runtime) as station:
-        station.accept(RunOrder(camera="live", recipe="demo", count=2))
+        station.accept(RunOrder(camera="live", recipe="demo", count=3))
         station.run()
-    assert [(row["verdict"], row["bin"]) for row in logged(home)] == [("pass", "good"), ("error", "reject")]
-    assert "missed its deadline" in logged(home)[1]["reasons"][0]
+    rows = logged(home)
+    assert [(row["verdict"], row["bin"]) for row in rows] == [("pass", "good"), *[("error", "reject")] * 2]
+    assert "missed its deadline" in rows[1]["reasons"][0] and "too busy" in rows[2]["reasons"][0]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends SIGINT")
@@ -76,7 +76,7 @@ def test_the_station_outlives_its_driver_and_no_driver_outlives_the_station(home
 
 
 def test_a_switch_sets_the_camera_for_the_new_recipe(home, viky):
-    with_camera(home, "camera.frame_rate=5")
+    with_camera(home, "camera.frame_rate=5", "deadline_ms=60000")
     with background(home, "--camera", f"genicam:{viky}", "--recipe", "demo", "--every-frame") as station:
         station.next()
         with_camera(home, "camera.roi=[0, 0, 320, 200]")

@@ -169,3 +169,10 @@ def test_help_and_results_load_no_model_library(home):
         "assert not {'torch', 'openvino', 'cv2', 'PySide6'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, home.root], capture_output=True).returncode == 0
+
+
+def test_bench_times_every_stage_and_leaves_the_log_alone(home):
+    (figures,) = json_lines(home.root, "bench", "--count", 20)
+    assert set(figures["stages_ms"]) == {"body", "anomaly", "detector", "total"}
+    assert figures["line_parts_per_minute"] == pytest.approx(48 * figures["top_parts_per_second"], abs=3)
+    assert sorted(path.name for path in home.root.iterdir()) == ["cache"]

@@ -39,3 +39,12 @@ def test_no_pixel_is_lost_when_reducing(x, y):
     picture = np.zeros((256, 256), np.float32)
     picture[y, x] = 1000
     assert warp(picture, similarity((0, 0), (0, 0), scale=0.2), (52, 52)).sum() > 1
+
+
+@given(st.floats(-50, 950), st.floats(-50, 750), st.floats(0, 7), st.floats(0.08, 0.6))
+def test_a_reduced_view_shows_the_right_place_of_a_large_frame(x, y, angle, scale):
+    places = np.dstack(np.meshgrid(np.arange(901), np.arange(703))).astype(np.float32)
+    affine = similarity((x, y), centre_of((24, 16)), angle, scale)
+    expected = map_points(np.dstack(np.meshgrid(np.arange(24), np.arange(16))), invert(affine))
+    inside = ((expected > 12) & (expected < (888, 690))).all(axis=2)
+    assert np.allclose(warp(places, affine, (24, 16))[inside], expected[inside], atol=0.6)

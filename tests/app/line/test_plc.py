@@ -30,6 +30,7 @@ class Bench:
         self.board.update(state=State.RUNNING)
         self.handshake = Handshake(self.board, self, ModbusSettings(), Flag(modes), last_part_id)
         self.handshake.beat()
+        self.handshake._most_in_flight = 6
 
     def trigger(self, trigger):
         trigger.on_taken()
@@ -38,10 +39,10 @@ class Bench:
     def begin_check(self, who):
         pass
 
-    def judge(self, late=0):
+    def judge(self, late=0, total_ms=0):
         trigger, self.sequence = self.waiting.pop(0), self.sequence + 1
         decision = Decision.because(Verdict.ERROR if trigger.refusal else Verdict.PASS, trigger.refusal)
-        result = Result(Frame(1, "", None, "", trigger.at - late, trigger.part_id), decision)
+        result = Result(Frame(1, "", None, "", trigger.at - late, trigger.part_id), decision, total_ms=total_ms)
         row = {**result.record(), "sequence": self.sequence, "part_id": trigger.part_id, "sample": ""}
         self.handshake.publish(Judged(result, self.version, row))
 
@@ -99,6 +100,15 @@ def test_a_trigger_with_no_new_part_id_never_passes_even_across_a_restart(demo, 
     assert (bench.handshake.inputs()[Input.FAULT], bench.collect()[1]) == (Fault.BAD_PART_ID, ERROR)
     bench.handshake.write(0, [Control.FAULT_RESET])
     assert Flag.FAULT not in bench.flags()
+
+
+def test_ready_drops_before_the_queue_makes_a_part_late(demo):
+    bench = Bench(demo.version)
+    bench.fire(1)
+    bench.judge(total_ms=250)
+    for part_id, ready in ((2, True), (3, False)):
+        bench.fire(part_id)
+        assert (Flag.READY in bench.flags()) == ready
 
 
 def test_shadow_mode_gives_the_plc_no_verdict(demo):
