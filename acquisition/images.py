@@ -2,12 +2,15 @@
 
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+from acquisition import MAX_PIXELS
 
 # 8 bits deep: height × width (monochrome) or height × width × 3 (BGR).
 Image: TypeAlias = NDArray[Any]
@@ -32,15 +35,22 @@ def read_image(path: Path, *, keep_depth: bool = False) -> Image:
         if size > MAX_FILE_BYTES:
             raise ImageError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
         # imread cannot open non-ASCII paths on Windows, and pads a cut-off JPEG with grey.
-        flags = cv2.IMREAD_ANYCOLOR | (cv2.IMREAD_ANYDEPTH if keep_depth else 0)
-        image = cv2.imdecode(np.fromfile(path, np.uint8), flags)
+        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
     except OSError as error:
         raise ImageError(f"{path} cannot be read: {error.strerror}") from error
     except cv2.error as error:
+        if "CV_IO_MAX_IMAGE" in error.err:
+            raise ImageError(f"{path} has more than {MAX_PIXELS // 10**6} megapixels: crop or reduce it") from error
         raise ImageError(f"{path} cannot be decoded: {error.err}") from error
     if image is None:
         raise ImageError(f"{path} is damaged, cut off or not a picture")
-    return image
+    if keep_depth or image.dtype == np.uint8:
+        return image
+    if image.dtype != np.uint16:
+        raise ImageError(f"{path} has pixels of type {image.dtype}: save it with 8 or 16 bits")
+    # A file does not say how many of its 16 bits the camera used, but its brightest pixel shows it.
+    peak = int(image.max())
+    return (image >> next(bits - 8 for bits in (10, 12, 16) if peak < 2**bits)).astype(np.uint8)
 
 
 def encode_image(image: Image, suffix: str) -> bytes:
@@ -67,15 +77,19 @@ def list_images(folder: Path) -> list[Path]:
 
 
 def find_images(folder: Path) -> list[Path]:
-    """Every picture in and below a folder, without hidden files and other litter."""
+    return find_files(folder, IMAGE_SUFFIXES)
+
+
+def find_files(folder: Path, suffixes: Container[str]) -> list[Path]:
+    """In and below a folder, without hidden files and other litter."""
     if not folder.is_dir():
         raise ImageError(f"{folder} is not a folder: check the path")
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=_refuse_folder, followlinks=True):
         here = Path(parent)
         folders[:] = [name for name in folders if not _is_litter(name) and not _loops(here / name)]
-        pictures = (here / name for name in names if not _is_litter(name))
-        found += (path for path in pictures if path.suffix.lower() in IMAGE_SUFFIXES)
+        files = (here / name for name in names if not _is_litter(name))
+        found += (path for path in files if path.suffix.lower() in suffixes)
     return found
 
 

@@ -17,8 +17,9 @@ WORKER_VARIABLE = "VARISPECT_WORKER"
 
 
 def own_command(*arguments: object) -> list[str]:
-    """-P keeps a folder called `app` from standing in for ours."""
-    return [sys.executable, "-P", "-m", "app", *map(str, arguments)]
+    """-P keeps a folder called `app` from standing in for ours. A frozen build is the command itself."""
+    module = () if getattr(sys, "frozen", False) else ("-P", "-m", "app")
+    return [sys.executable, *module, *map(str, arguments)]
 
 
 def is_worker() -> bool:

@@ -127,7 +127,7 @@ def teach(
 @commands.command()
 def train(
     context: typer.Context,
-    dataset: Annotated[Path, typer.Argument(help="A YOLO or MVTec-style folder.")],
+    dataset: Annotated[Path, typer.Argument(help="A YOLO, Pascal VOC, COCO, LabelMe or MVTec-style folder.")],
     recipe: Name,
     minutes: Minutes = None,
     good: Annotated[Path | None, typer.Option(help="More good parts, to learn as having no defect.")] = None,
@@ -212,7 +212,7 @@ def labels(
 @commands.command()
 def evaluate(
     context: typer.Context,
-    dataset: Annotated[Path, typer.Argument(help="A YOLO or MVTec-style folder.")],
+    dataset: Annotated[Path, typer.Argument(help="A YOLO, Pascal VOC, COCO, LabelMe or MVTec-style folder.")],
     recipe: RecipeOption,
     report: Annotated[Path | None, typer.Option(help="Write a self-contained HTML page.")] = None,
     as_json: JsonOption = False,

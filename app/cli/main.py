@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from app.cli import cameras, inspecting, learning, line, recipes, records, settings, station
+from app.cli import cameras, checks, inspecting, learning, line, recipes, records, settings, station
 from app.cli.options import HomeOption, RateOption, RuntimeOption, given_on_command_line, open_home, permit_recipe
 from app.errors import expected_errors
 from app.workers import end_with_parent, is_worker
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (learning, station, inspecting, cameras, records, line, settings):
+for module in (learning, station, inspecting, cameras, records, line, settings, checks):
     cli.add_typer(module.commands)
 cli.add_typer(recipes.commands, name="recipes")
 

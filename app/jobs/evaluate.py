@@ -104,6 +104,8 @@ class Evaluation:
 
 def evaluate(version: Version, path: Path, runtime: Runtime, reporter: Reporter) -> Evaluation:
     dataset = read_dataset(path)
+    for remark in dataset.remarks:
+        reporter.say(remark)
     evaluation = evaluate_samples(version, dataset.scored, dataset.classes, runtime, reporter)
     if not evaluation.outcomes:
         raise StationError(f"{version} learned from every picture of {path}: evaluate it on others")

@@ -119,9 +119,11 @@ def _new_recipe(
 
 
 def _report_classes(dataset: Dataset, path: Path, reporter: Reporter) -> None:
+    for remark in dataset.remarks:
+        reporter.say(remark)
     classes = [index for sample in dataset.train for index in sample.classes]
     if not classes:
-        raise StationError(f"{path} has no labelled defects to train on: put YOLO labels in labels/, beside images/")
+        raise StationError(f"{path} has no labelled defects to train on: `varispect check` says what was found")
     counts = dict(zip(dataset.classes, np.bincount(classes, minlength=len(dataset.classes)), strict=True))
     good = sum(not sample.defective for sample in dataset.train)
     reporter.say(

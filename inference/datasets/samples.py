@@ -1,15 +1,26 @@
 """A labelled data set, whatever its form on disk."""
 
 import hashlib
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from acquisition.images import Image, read_image
+from inference.errors import InferenceError
 from inference.geometry import Array, Size
+
+MAX_TEXT_BYTES = 16 * 2**20
+MAX_BOXES = 1000  # on one picture
+OVERSHOOT = 0.05  # labelling tools let a box stray this far outside the picture
+SPLIT_NAMES = {"train": ("train",), "val": ("val", "valid", "validation"), "test": ("test",)}
+
+# Told of a fault in one picture's labels. If it returns, that picture is passed over.
+OnFault: TypeAlias = Callable[[InferenceError], None]
 
 
 @dataclass(frozen=True)
@@ -19,8 +30,15 @@ class Sample:
     classes: Array = field(default_factory=lambda: np.zeros(0, int))
     mask: Path | None = None
     defective: bool = False
+    labelled_size: Size | None = None  # where the labels were in pixels
 
     def boxes_xyxy(self, size: Size) -> Array:
+        width, height = self.labelled_size or size
+        if len(self.boxes) and not math.isclose(width / height, size[0] / size[1], rel_tol=0.02):
+            raise InferenceError(
+                f"{self.image} is {size[0]}×{size[1]}, but was labelled as {width}×{height}: "
+                "it has been turned or cropped since, so label it again"
+            )
         boxes: Array = self.boxes * np.tile(size, 2)
         return boxes
 
@@ -31,6 +49,17 @@ class Dataset:
     train: Sequence[Sample]
     val: Sequence[Sample]
     scored: Sequence[Sample]  # what an evaluation judges, less any pictures that the recipe learned from
+    remarks: Sequence[str] = ()  # what was passed over
+
+    @classmethod
+    def of_splits(
+        cls, classes: tuple[str, ...], splits: Mapping[str, Sequence[Sample]], remarks: Sequence[str]
+    ) -> Self:
+        """With no split given, it is split here."""
+        train, val, test = (splits.get(name, []) for name in SPLIT_NAMES)
+        if val or test:
+            return cls(classes, train, val, test or val, remarks)
+        return cls(classes, *split_7_2_1(train)[:2], train, remarks)
 
 
 def split_7_2_1(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample], list[Sample]]:
@@ -59,6 +88,15 @@ def read_mask(path: Path) -> Image:
 def fingerprint(pixels: Image) -> str:
     """Names a picture by its pixels, so that a copy under another name or format is still known."""
     return hashlib.sha256(np.ascontiguousarray(pixels).data).hexdigest()[:24]
+
+
+def read_text(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
+    if path.stat().st_size > most_bytes:
+        raise InferenceError(f"{path} is larger than {most_bytes >> 20} MB, the limit for such a file")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InferenceError(f"{path} is not UTF-8 text: save it as UTF-8") from error
 
 
 def entries(folder: Path) -> dict[str, Path]:

@@ -1,6 +1,7 @@
 """YOLO folders: pictures, a text file of boxes for each, and class names in data.yaml or classes.txt."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -9,16 +10,22 @@ import numpy as np
 import yaml
 
 from acquisition.images import list_images
-from inference.datasets.samples import Dataset, Sample, entries, read_mask, split_7_2_1
-from inference.errors import InferenceError
+from inference.datasets.samples import (
+    MAX_BOXES,
+    OVERSHOOT,
+    SPLIT_NAMES,
+    Dataset,
+    OnFault,
+    Sample,
+    entries,
+    read_mask,
+    read_text,
+)
+from inference.errors import InferenceError, name_files
 from inference.geometry import Array
 
-MAX_TEXT_BYTES = 16 * 2**20
-_SPLIT_NAMES = {"train": ("train",), "val": ("val", "valid", "validation"), "test": ("test",)}
-_OVERSHOOT = 0.05  # labelling tools let a box stray this far outside the picture
 
-
-def read_yolo(root: Path, description: Path | None = None) -> Dataset:
+def read_yolo(root: Path, on_fault: OnFault, description: Path | None = None) -> Dataset:
     listing = cache(entries)
     top = listing(root)
     description = description or next((path for name, path in top.items() if _is_description(name)), None)
@@ -33,30 +40,45 @@ def read_yolo(root: Path, description: Path | None = None) -> Dataset:
                 return listing(mirror.joinpath(*parts[place + 1 :])).get((image.stem + suffix).casefold())
         return None
 
+    used: set[Path] = set()
+
+    def samples(folder: Path) -> Iterator[Sample]:
+        for image in list_images(folder):
+            try:
+                yield sample(image)
+            except InferenceError as fault:
+                on_fault(fault)
+
     def sample(image: Path) -> Sample:
         label = companion(image, "labels", ".txt") or listing(image.parent).get(f"{image.stem}.txt".casefold())
+        used.update([label] if label else [])
         boxes, indices = read_labels(label, len(classes))
         mask = companion(image, "masks", ".png")
         return Sample(image, boxes, indices, mask, len(boxes) > 0 or (mask is not None and bool(read_mask(mask).any())))
 
-    folders = {split: _split_folder(root, split, fields) for split in _SPLIT_NAMES}
+    folders = {split: _split_folder(root, split, fields) for split in SPLIT_NAMES}
     if folders["train"] is None and folders["val"] is None and folders["test"] is None:
         folders["train"] = top.get("images", root)
-    train, val, test = ([sample(path) for path in list_images(folder)] if folder else [] for folder in folders.values())
-    if (val or test) and folders["val"] != folders["train"]:
-        return Dataset(classes, train, val, test or val)
-    return Dataset(classes, *split_7_2_1(train)[:2], test or train)
+    if folders["val"] == folders["train"]:
+        del folders["val"]
+    splits = {name: list(samples(folder)) for name, folder in folders.items() if folder}
+    beside = (path for folder in {label.parent for label in used} for path in listing(folder).values())
+    spare = (path for path in beside if path.suffix.casefold() == ".txt" and path not in used)
+    orphans = sorted(path for path in spare if path.name[0] != "." and path.name.casefold() != "classes.txt")
+    return Dataset.of_splits(classes, splits, [f"No picture goes with {name_files(orphans)}."] if orphans else [])
 
 
 def read_labels(path: Path | None, class_count: int) -> tuple[Array, Array]:
     """Boxes as xyxy shares of the picture, and their classes. No file means a good part."""
     rows = []
-    for number, line in enumerate([] if path is None else _read_text(path).splitlines(), start=1):
+    for number, line in enumerate([] if path is None else read_text(path).splitlines(), start=1):
         if line.strip(" \t,;"):
             try:
                 rows.append(_parse_label(line, class_count))
             except ValueError as error:
                 raise InferenceError(f"{path}, line {number}: {error}") from error
+        if len(rows) > MAX_BOXES:
+            raise InferenceError(f"{path} has more than {MAX_BOXES} boxes: cut the picture into smaller ones")
     table = np.unique(np.array(rows).reshape(-1, 5), axis=0)
     return table[:, 1:].clip(0, 1), table[:, 0].astype(int)
 
@@ -75,7 +97,7 @@ def _parse_label(line: str, class_count: int) -> list[float]:
         box = [min(numbers[::2]), min(numbers[1::2]), max(numbers[::2]), max(numbers[1::2])]
     else:
         raise ValueError("write a class and then x, y, width and height, or the corners of a polygon")
-    if not all(-_OVERSHOOT <= value <= 1 + _OVERSHOOT for value in numbers):
+    if not all(-OVERSHOOT <= value <= 1 + OVERSHOOT for value in numbers):
         raise ValueError("coordinates must be shares of the picture, from 0 to 1, not pixels")
     if min(box[2], 1) <= max(box[0], 0) or min(box[3], 1) <= max(box[1], 0):
         raise ValueError("the box has no area inside the picture: correct it or delete the line")
@@ -86,19 +108,10 @@ def _is_description(name: str) -> bool:
     return name.endswith((".yaml", ".yml")) and not name.startswith(".")
 
 
-def _read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_TEXT_BYTES:
-        raise InferenceError(f"{path} is larger than {MAX_TEXT_BYTES >> 20} MB, the limit for a text file")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InferenceError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-
-
 def _read_description(path: Path) -> dict[str, Any]:
     try:
         # The base loader leaves every value as text, so a class called "no" or "007" keeps its name.
-        fields = yaml.load(_read_text(path), yaml.BaseLoader)
+        fields = yaml.load(read_text(path), yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise InferenceError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     if not isinstance(fields, dict):
@@ -113,11 +126,11 @@ def _class_names(fields: dict[str, Any], root: Path) -> tuple[str, ...]:
     if names is None:
         places = (entries(folder).get("classes.txt") for folder in (root, root / "labels", root / "images"))
         if listed := next(filter(None, places), None):
-            names = [line.strip() for line in _read_text(listed).splitlines() if line.strip()]
+            names = [line.strip() for line in read_text(listed).splitlines() if line.strip()]
     if not names or not isinstance(names, list) or not all(isinstance(name, str) and name for name in names):
         raise InferenceError(
             f"{root} is no data set: give YOLO labels with class names in data.yaml or classes.txt, "
-            "or an MVTec-style folder with test/ and ground_truth/"
+            "Pascal VOC, COCO or LabelMe labels, or an MVTec-style folder with test/ and ground_truth/"
         )
     if len(set(names)) < len(names):
         raise InferenceError(f"two classes of {root} have the same name: rename one")
@@ -125,7 +138,7 @@ def _class_names(fields: dict[str, Any], root: Path) -> tuple[str, ...]:
 
 
 def _split_folder(root: Path, split: str, fields: dict[str, Any]) -> Path | None:
-    names = _SPLIT_NAMES[split]
+    names = SPLIT_NAMES[split]
     stated = next((fields[name] for name in names if fields.get(name) not in (None, "", "null")), None)
     if stated is not None:
         if not isinstance(stated, str):

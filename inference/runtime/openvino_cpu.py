@@ -33,6 +33,12 @@ def compile_openvino(network: Network, cache: Path) -> Compiled:
     return _load(folder)
 
 
+def describe_processor() -> str:
+    core = openvino.Core()
+    precision = "bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "fp32"
+    return f"{core.get_property('CPU', 'FULL_DEVICE_NAME').strip()}, in {precision}"
+
+
 def _load(folder: Path) -> Compiled:
     expected = np.load(folder / "expected.npy")
     core = openvino.Core()
@@ -40,11 +46,7 @@ def _load(folder: Path) -> Compiled:
 
     def runner(precision: str) -> Runner:
         # Pinning would put the threads of every process on the same cores.
-        options = {
-            "INFERENCE_PRECISION_HINT": precision,
-            "PERFORMANCE_HINT": "LATENCY",
-            "ENABLE_CPU_PINNING": False,
-        }
+        options = {"INFERENCE_PRECISION_HINT": precision, "PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
         request = core.compile_model(model, "CPU", options).create_infer_request()
         pixels = request.get_input_tensor().data
 
