@@ -165,7 +165,7 @@
 <message><source>Change the rule…</source><translation>修改规则…</translation></message>
 <message><source>Add a golden sample…</source><translation>添加标准样件…</translation></message>
 <message><source>{0} is saved. Activate it to sort with it.</source><translation>{0} 已保存，启用后才会用于分选。</translation></message>
-<message><source>A YOLO or MVTec-style folder</source><translation>YOLO 或 MVTec 格式的文件夹</translation></message>
+<message><source>A folder of labelled pictures</source><translation>已标注图片的文件夹</translation></message>
 <message><source>Minutes</source><translation>分钟</translation></message>
 <message><source>Compare with</source><translation>比较对象</translation></message>
 <message><source>Copy {0} as a new recipe</source><translation>将 {0} 复制为新配方</translation></message>

@@ -141,6 +141,7 @@ class Library:
         """One rename turns the draft into the next version, so a half-written one never exists."""
         recipe.write(draft / RECIPE_FILE)
         for path in draft.iterdir():
+            path.chmod(0o644)  # safetensors writes for its owner alone, and a service may have another account
             flush(path)
         number = max(self.numbers(name), default=0) + 1
         folder = draft.rename(self._folder(name) / str(number))

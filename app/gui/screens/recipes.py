@@ -177,7 +177,7 @@ class RecipesScreen(Screen):
 
     def _train(self) -> None:
         version = self.versions.current
-        if version is not None and (folder := self.desk.choose_folder(tr("A YOLO or MVTec-style folder"))):
+        if version is not None and (folder := self.desk.choose_folder(tr("A folder of labelled pictures"))):
 
             def train(engineer: Engineer, minutes: str) -> None:
                 arguments = ["train", folder, f"--recipe={version.name}", f"--minutes={minutes}", "--no-activate"]
