@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
@@ -58,6 +59,11 @@ class Home:
     def cache(self) -> Path:
         """Networks converted for this machine. Safe to delete."""
         return self.root / "cache"
+
+    def scratch(self) -> "TemporaryDirectory[str]":
+        """On the home's own disk. What a killed command leaves here is safe to delete."""
+        self.cache.mkdir(exist_ok=True)
+        return TemporaryDirectory(dir=self.cache, prefix="scratch-")
 
     @property
     def checkpoints(self) -> Path:

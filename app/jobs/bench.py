@@ -1,6 +1,5 @@
 """`varispect bench`: how fast this machine sorts with a recipe, through the whole station."""
 
-import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -23,7 +22,7 @@ _HEADROOM = 0.8  # of the top rate, so that a queue which has built up drains ag
 
 def bench(home: Home, version: Version, camera: str, count: int, runtime: Runtime) -> dict[str, Any]:
     """Flat out for the top rate, and at half of that for the latency. It logs to a scratch home on the same disk."""
-    with tempfile.TemporaryDirectory(dir=home.root, prefix=".bench-") as folder:
+    with home.scratch() as folder:
         scratch = Home(Path(folder))
         StationSettings(pictures=StationSettings.of(home).pictures).write(scratch.settings)
         library = Library(scratch)

@@ -1,6 +1,5 @@
 """`varispect retrain`: a new defect detector from what people have labelled, set beside the old one."""
 
-import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,7 @@ def retrain(engineer: Engineer, order: Order, runtime: Runtime, reporter: Report
     if not parts.held_out and not parts.unboxed:
         raise StationError("too few parts are labelled to hold any out for a comparison: label at least 20")
     detector = old.recipe.models.detector
-    with tempfile.TemporaryDirectory(dir=home.root) as folder:
+    with home.scratch() as folder:
         export_label_set(parts, Path(folder))
         lesson = TrainOrder(**asdict(replace(order, activate=False)), dataset=Path(folder))
         if detector:
