@@ -1,8 +1,8 @@
 """Build the wheel, install it into a new environment outside the checkout, and run the demo from there.
 
 python packaging/check_wheel.py             borrows this environment's libraries, which takes seconds
-python packaging/check_wheel.py --whole     installs them too
-python packaging/check_wheel.py --git       the same, from the last commit instead of a wheel
+python packaging/check_wheel.py --whole     installs them too, as on a station with no network
+python packaging/check_wheel.py --git       installs everything, from the last commit instead of a wheel
 """
 
 import os
@@ -23,14 +23,14 @@ def install(scratch: Path) -> Path:
     venv.create(scratch / "env")
     paths = sysconfig.get_paths("venv", vars={"base": scratch / "env", "platbase": scratch / "env"})
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    source = f"git+{ROOT.as_uri()}"
+    source, borrow = [f"git+{ROOT.as_uri()}"], len(sys.argv) == 1
+    alone = ["--no-deps"] * borrow
     if "--git" not in sys.argv:
         # From a copy, so that nothing is left in the checkout, and nothing stale is taken from it.
         shutil.copytree(ROOT, scratch / "source", ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info"))
-        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", scratch, scratch / "source"], check=True)
-        source = str(next(scratch.glob("*.whl")))
-    borrow = len(sys.argv) == 1
-    subprocess.run([*pip, "--python", scratch / "env", "install", *["--no-deps"] * borrow, source], check=True)
+        subprocess.run([*pip, "wheel", *alone, "--wheel-dir", scratch / "wheels", scratch / "source"], check=True)
+        source = ["--no-index", "--find-links", str(scratch / "wheels"), str(next(scratch.glob("wheels/varispect-*")))]
+    subprocess.run([*pip, "--python", scratch / "env", "install", "--no-compile", *alone, *source], check=True)
     if borrow:
         Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     return Path(paths["scripts"], "varispect")
