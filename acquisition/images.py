@@ -50,7 +50,8 @@ def read_image(path: Path, *, keep_depth: bool = False) -> Image:
         raise ImageError(f"{path} has pixels of type {image.dtype}: save it with 8 or 16 bits")
     # A file does not say how many of its 16 bits the camera used, but its brightest pixel shows it.
     peak = int(image.max())
-    return (image >> next(bits - 8 for bits in (10, 12, 16) if peak < 2**bits)).astype(np.uint8)
+    reduced: Image = np.right_shift(image, next(bits - 8 for bits in (10, 12, 16) if peak < 2**bits))
+    return reduced.astype(np.uint8)
 
 
 def encode_image(image: Image, suffix: str) -> bytes:

@@ -17,7 +17,7 @@ def read_coco(root: Path, images: Sequence[Path], files: Sequence[Path], on_faul
     for image in images:
         by_name[image.name.casefold()].append(image)
     pictures: list[Marked] = []
-    classes, named, others = [], set(), []
+    classes, named, others = list[str](), set[Path](), []
     for path in files:
         fields, split = read_json(path, _MOST_BYTES), split_of(path, root, by_name=True)
         if not (isinstance(fields, dict) and "annotations" in fields):

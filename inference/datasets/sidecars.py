@@ -17,7 +17,7 @@ _MASK_FOLDERS = ("segmentationclass", "segmentationobject", "masks")
 
 def read_sidecars(root: Path, images: Sequence[Path], labels: Sequence[Path], on_fault: OnFault) -> Dataset:
     """A file goes with the picture of its own name: the name written inside is often wrong, or another computer's."""
-    by_stem, listed, pictures, used, unlisted = defaultdict(list), _image_sets(root), [], set(), []
+    by_stem, listed, pictures, used, unlisted = defaultdict(list), _image_sets(root), [], set[Path](), []
     for label in labels:
         by_stem[label.stem.casefold()].append(label)
     for image in (image for image in images if image.parent.name.casefold() not in _MASK_FOLDERS):
