@@ -175,7 +175,7 @@ def test_drops_leave_gaps_and_their_parts_still_count():
     camera = SimulatedCamera(settings)
     frames = [camera.grab() for _ in range(20)]
     ids = [frame.id for frame in frames]
-    assert camera.simulated
+    assert camera.traits.simulated
     assert ids == sorted(set(ids)) and ids[-1] > 20
     assert frames[-1].source == f"simulator:7/{ids[-1]}"
     assert np.array_equal(frames[-1].pixels, render_pocket(settings, ids[-1]).pixels)
