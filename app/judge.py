@@ -2,6 +2,9 @@
 
 import logging
 import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +17,7 @@ from app.recipes.library import Version
 from app.rules import Decision, counted_defects, decide, grade
 from app.text import storable
 from app.verdict import Verdict
-from inference.errors import InferenceError
+from inference.errors import DeviceError, InferenceError
 from inference.findings import Defect, Findings
 from inference.inspector import Inspector
 from inference.runtime.engine import Runtime
@@ -30,6 +33,7 @@ class Result:
     defects: tuple[Defect, ...] = ()
     anomalous: bool = False
     total_ms: float = 0.0
+    device_failed: bool = False
 
     def record(self) -> dict[str, Any]:
         """The result as it is printed and logged."""
@@ -66,16 +70,36 @@ class Result:
 
 
 class Judge:
-    def __init__(self, version: Version, runtime: Runtime, least_confidence: float | None = None) -> None:
+    def __init__(
+        self, version: Version, runtime: Runtime, least_confidence: float | None = None, *, batched: bool = False
+    ) -> None:
         self.version = version
         recipe = version.recipe
         try:
             self._inspector = Inspector(
-                recipe.models, version.folder, runtime, recipe.decision_points(), least_confidence
+                recipe.models, version.folder, runtime, recipe.decision_points(), least_confidence, batched=batched
             )
         except (SafetensorError, FileNotFoundError) as error:
             raise StationError(f"recipe {version} is damaged ({error}): activate another version") from error
         self.runtime_label = self._inspector.runtime_label
+
+    def each(self, frames: Iterable[Frame], deliver: Callable[[Result], None]) -> None:
+        """Judge several at once. Each result is delivered in order, and without waiting for the next frame."""
+
+        def judge_in_turn(frame: Frame, before: Future[None] | None) -> None:
+            result = self(frame)
+            if before is not None:
+                before.result()
+            deliver(result)
+
+        most, flying = self._inspector.pipeline.parts_at_once, deque[Future[None]]()
+        with ThreadPoolExecutor(most, "judge") as pool:
+            for frame in frames:
+                flying.append(pool.submit(judge_in_turn, frame, flying[-1] if flying else None))
+                if len(flying) == most:
+                    flying.popleft().result()
+            for last in flying:
+                last.result()
 
     def __call__(self, frame: Frame) -> Result:
         if frame.pixels is None:
@@ -85,7 +109,9 @@ class Judge:
             findings = self._inspector.inspect(frame.pixels)
             decision = decide(findings, self.version.recipe)
         except InferenceError as error:
-            return Result(frame, Decision.because(Verdict.ERROR, str(error)))
+            return Result(
+                frame, Decision.because(Verdict.ERROR, str(error)), device_failed=isinstance(error, DeviceError)
+            )
         except Exception as error:  # whatever went wrong, this part must not pass and the next must be judged
             logger.exception("inspecting %s failed", frame.source)
             return Result(frame, Decision.because(Verdict.ERROR, f"the inspection failed: {error!r}"))

@@ -42,8 +42,22 @@ def time_peers(folder):
     patchcore = PatchcoreModel(["layer2", "layer3"], "wide_resnet50_2", pre_trained=False)
     patchcore.memory_bank = torch.randn(BANK, 1536)
     figures = {}
+
+    class Outputs(torch.nn.Module):
+        """Tracing cannot take the fields that Anomalib leaves empty."""
+
+        def __init__(self, model):
+            super().__init__()
+            self.model = model
+
+        def forward(self, pictures):
+            found = self.model(pictures)
+            return found.pred_score, found.anomaly_map
+
     for name, model in {"efficient_ad_s": EfficientAdModel(384), "patchcore": patchcore}.items():
-        graph = openvino.convert_model(model.eval(), example_input=torch.rand(1, 3, 256, 256), input=[1, 3, 256, 256])
+        graph = openvino.convert_model(
+            Outputs(model).eval(), example_input=torch.rand(1, 3, 256, 256), input=[1, 3, 256, 256]
+        )
         compiled = openvino.compile_model(graph, "CPU", {"PERFORMANCE_HINT": "LATENCY"})
         figures[name] = milliseconds(
             lambda one, run=compiled: run(cv2.dnn.blobFromImage(one, 1 / 255, (256, 256))), frames[:15]

@@ -34,7 +34,7 @@ for _ in range(3):  # in turns, so that both meet the same machine
 networks = []
 for judge, seen in zip(judges, records, strict=True):
     timings = {stage: np.array([one["timings_ms"].get(stage, 0) for one in seen]) for stage in seen[0]["timings_ms"]}
-    networks.append((timings["anomaly"] + timings["detector"]).mean())
+    networks.append(timings["networks"].mean())
     means = {stage: round(times.mean(), 2) for stage, times in timings.items()}
     median, p99 = np.quantile(timings["total"], [0.5, 0.99]).round(2)
     print(json.dumps({"runtime": judge.runtime_label, "mean_ms": means, "median_ms": median, "p99_ms": p99}))

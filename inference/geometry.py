@@ -82,21 +82,42 @@ def box_areas(boxes_xyxy: Array) -> Array:
 
 def warp(image: Image, affine: Affine, size: Size, fill: tuple[float, ...] = (0, 0, 0)) -> Image:
     """Resample so that every source pixel counts: a pinhole must not fall between the samples."""
-    scale = math.hypot(affine[0, 0], affine[1, 0])
-    if scale < 0.5:
-        # Of a large frame, only what the view shows is reduced. The corner is even at every halving.
-        step = 2 ** math.ceil(math.log2(0.5 / scale))
-        shown = map_points(np.array([(0, 0), (size[0], 0), size, (0, size[1])]), invert(affine)) // step
-        left, top = ((shown.min(axis=0) - 3) * step).clip(0, np.subtract(size_of(image), 1)).astype(int) // step * step
-        right, bottom = ((shown.max(axis=0) + 4) * step).clip((left + step, top + step)).astype(int)
-        image, affine = image[top:bottom, left:right], then(similarity((0, 0), (left, top)), affine)
-    while scale < 0.5:
-        half = (max(1, image.shape[1] // 2), max(1, image.shape[0] // 2))
-        affine = then(resizing(half, size_of(image)), affine)
-        image, scale = cv2.resize(image, half, interpolation=cv2.INTER_LINEAR), scale * 2
-    if np.allclose(affine, whole := affine.round(), rtol=0, atol=1e-6):
+    if _halvings(_scale_of(affine)):
+        image, affine = source_of(image, affine, size)
+    if abs(affine - (whole := affine.round())).max() < 1e-6:
         return cv2.warpAffine(image, whole, size, flags=cv2.INTER_NEAREST, borderValue=fill)
     return cv2.warpAffine(image, affine, size, flags=cv2.INTER_LINEAR, borderValue=fill)
+
+
+def source_of(image: Image, affine: Affine, size: Size) -> tuple[Image, Affine]:
+    """Only what the view shows, halved until bilinear sampling skips no pixel, and the map from that."""
+    halvings = _halvings(_scale_of(affine))
+    step = 2**halvings  # the corner is even at every halving
+    shown = map_points(np.array([(0, 0), (size[0], 0), size, (0, size[1])]), invert(affine)) // step
+    left, top = ((shown.min(axis=0) - 3) * step).clip(0, np.subtract(size_of(image), 1)).astype(int) // step * step
+    right, bottom = ((shown.max(axis=0) + 4) * step).clip((left + step, top + step)).astype(int)
+    image, affine = image[top:bottom, left:right], then(similarity((0, 0), (left, top)), affine)
+    for _ in range(halvings):
+        half = (max(1, image.shape[1] // 2), max(1, image.shape[0] // 2))
+        affine = then(resizing(half, size_of(image)), affine)
+        image = cv2.resize(image, half, interpolation=cv2.INTER_LINEAR)
+    return image, affine
+
+
+def largest_source(image_size: Size, scale: float, size: Size) -> Size:
+    """That `source_of` gives, at any angle."""
+    step = 2 ** _halvings(scale)
+    side = math.ceil(math.hypot(*size) / (scale * step)) + 8
+    return min(side, max(1, image_size[0] // step)), min(side, max(1, image_size[1] // step))
+
+
+def _scale_of(affine: Affine) -> float:
+    return math.hypot(affine[0, 0], affine[1, 0])
+
+
+def _halvings(scale: float) -> int:
+    """A scale of one half is one half at any angle, whatever the rounding."""
+    return max(0, math.ceil(math.log2(0.5 / scale) - 1e-9))
 
 
 def box_overlaps(first_xyxy: Array, second_xyxy: Array) -> Array:

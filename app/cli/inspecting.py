@@ -35,6 +35,7 @@ def inspect(
     """Folder review: judge pictures without logging them."""
     from app.cli.output import print_record
     from app.jobs.review import files_to_review, review
+    from app.judge import Result
     from app.recipes.library import Library
 
     yield_to_station()
@@ -45,10 +46,14 @@ def inspect(
     files = files_to_review(paths)
     if is_worker():
         send(total=len(files))
-    for result in review(version, files, open_runtime(station_home, runtime), overlays):
+
+    def show(result: Result) -> None:
+        nonlocal failed
         print_record(result.record(), as_json=as_json)
         counts[result.decision.verdict] += 1
         failed |= result.findings is None
+
+    review(version, files, open_runtime(station_home, runtime), overlays, show)
     typer.echo(f"{summary(counts)} ({version}).", err=True)
     raise typer.Exit(int(failed))
 

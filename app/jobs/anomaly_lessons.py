@@ -57,7 +57,8 @@ def teach_memory(room: Classroom, parts: Sequence[GoodPart], backbone: Path, *, 
     def cross_validate(members: Array) -> tuple[Calibration, Array]:
         distances = teacher.cross_validate(members, folds[members])
         maps = (
-            (MEMORY.heat(found, crops[place]), crops[place]) for found, place in zip(distances, members, strict=True)
+            (MEMORY.heat(found, crops[place].judged_mask), crops[place])
+            for found, place in zip(distances, members, strict=True)
         )
         return calibrate(maps, MEMORY, room.regions)
 
@@ -78,7 +79,7 @@ def teach_memory(room: Classroom, parts: Sequence[GoodPart], backbone: Path, *, 
     sampled = {part.path for part in parts}
     for part in everyone:
         if part.fold == HELD_OUT_FOLD and part.path not in sampled:
-            own = room.regions.own_scores(model.heat(part.crop, exact=True), MEMORY)
+            own = room.regions.own_scores(model.exact_heat(part.crop), MEMORY)
             by_path[part.path] = float(room.regions.standard_score(own, calibration))
     return MemoryLesson(settings, by_path, [parts[place] for place in np.flatnonzero(odd)])
 
@@ -97,9 +98,7 @@ def teach_var_mndr(
     learning = [part.crop for part in parts if part.fold != HELD_OUT_FOLD]
     steps = train_var_mndr(learning, settings, schedule, job, room.draft, _read_textures(textures))
     model = load_var_mndr(settings, size_of(learning[0].pixels), room.draft, room.runtime)
-    calibration, scores = calibrate(
-        ((model.heat(part.crop, exact=True), part.crop) for part in held), VAR_MNDR, room.regions
-    )
+    calibration, scores = calibrate(((model.exact_heat(part.crop), part.crop) for part in held), VAR_MNDR, room.regions)
     by_path = {part.path: float(score) for part, score in zip(held, scores, strict=True)}
     return VarMndrLesson(replace(settings, calibration=calibration), by_path, steps)
 

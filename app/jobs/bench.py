@@ -21,7 +21,7 @@ _HEADROOM = 0.8  # of the top rate, so that a queue which has built up drains ag
 
 
 def bench(home: Home, version: Version, camera: str, count: int, runtime: Runtime) -> dict[str, Any]:
-    """Flat out for the top rate, and at half of that for the latency. It logs to a scratch home on the same disk."""
+    """Flat out for the top rate, and at half of that for the stages and the latency. It logs to a scratch home."""
     with home.scratch() as folder:
         scratch = Home(Path(folder))
         StationSettings(pictures=StationSettings.of(home).pictures).write(scratch.settings)
@@ -31,9 +31,11 @@ def bench(home: Home, version: Version, camera: str, count: int, runtime: Runtim
             rules = version.recipe.rules.model_copy(update={"golden": {}})
             library.activate(library.publish("bench", draft, version.recipe.model_copy(update={"rules": rules})))
         order = RunOrder(camera=camera, recipe="bench", count=count + _WARM_UP, loop=True, every_frame=True)
-        times, stages, label = _run(scratch, runtime, order)
+        times, _, label = _run(scratch, runtime, order)
         top = count / (times[-1, 1] - times[_WARM_UP - 1, 1])
-        paced, _, _ = _run(scratch, runtime, order.model_copy(update={"rate": top / 2, "count": count // 2 + _WARM_UP}))
+        paced, stages, _ = _run(
+            scratch, runtime, order.model_copy(update={"rate": top / 2, "count": count // 2 + _WARM_UP})
+        )
     median, p99 = np.quantile(np.diff(paced[_WARM_UP:]) * 1000, [0.5, 0.99])
     return {
         "recipe": str(version),

@@ -1,13 +1,15 @@
 """`varispect evaluate`: a recipe's figures on labelled pictures that it did not learn from."""
 
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from acquisition.camera import Frame
 from acquisition.capture import Capture
 from app.errors import StationError
 from app.jobs.common import Reporter
@@ -123,14 +125,20 @@ def evaluate_samples(
     learned: set[str] | None = None,
 ) -> Evaluation:
     """Pictures with a `learned` fingerprint are left out: by default, the version's own."""
-    evaluation = Evaluation(Judge(version, runtime, _LEAST_CONFIDENCE), classes, BoxScores(classes))
-    learned = learned or version.learned()
-    with Capture.of_files([sample.image for sample in samples]) as frames:
+    evaluation = Evaluation(Judge(version, runtime, _LEAST_CONFIDENCE, batched=True), classes, BoxScores(classes))
+    known = learned or version.learned()
+
+    def unseen(frames: Iterable[Frame]) -> Iterator[Frame]:
         for sample, frame in zip(reporter.each(samples, "Evaluating"), frames, strict=True):
             if frame.pixels is None:
                 raise StationError(f"{frame.fault}: replace it or take it out")
-            if fingerprint(frame.pixels) in learned:
+            if fingerprint(frame.pixels) in known:
                 evaluation.learned += 1
             else:
-                evaluation.add(sample, size_of(frame.pixels), evaluation.judge(frame))
+                waiting.append((sample, size_of(frame.pixels)))
+                yield frame
+
+    waiting: deque[tuple[Sample, Size]] = deque()
+    with Capture.of_files([sample.image for sample in samples]) as frames:
+        evaluation.judge.each(unseen(frames), lambda result: evaluation.add(*waiting.popleft(), result))
     return evaluation

@@ -1,6 +1,6 @@
 """Folder review: the station's verdicts on picture files, with nothing logged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from acquisition.capture import Capture
@@ -26,15 +26,22 @@ def files_to_review(paths: Sequence[Path]) -> list[tuple[Path, Path]]:
 
 
 def review(
-    version: Version, files: Sequence[tuple[Path, Path]], runtime: Runtime, overlays: Path | None
-) -> Iterator[Result]:
-    judge, taken = Judge(version, runtime), set()
+    version: Version,
+    files: Sequence[tuple[Path, Path]],
+    runtime: Runtime,
+    overlays: Path | None,
+    show: Callable[[Result], None],
+) -> None:
+    names, taken = (name for _, name in files), set()
+
+    def deliver(result: Result) -> None:
+        frame, name = result.frame, next(names)
+        if overlays is not None and frame.pixels is not None:
+            stem = str(name.with_suffix(""))
+            stem += f"~{frame.id}" if stem.casefold() in taken else ""
+            taken.add(stem.casefold())
+            write_image(overlays / (stem + _OVERLAY_SUFFIX), draw_result(frame.pixels, result))
+        show(result)
+
     with Capture.of_files([file for file, _ in files]) as frames:
-        for frame, (_, name) in zip(frames, files, strict=True):
-            result = judge(frame)
-            if overlays is not None and frame.pixels is not None:
-                stem = str(name.with_suffix(""))
-                stem += f"~{frame.id}" if stem.casefold() in taken else ""
-                taken.add(stem.casefold())
-                write_image(overlays / (stem + _OVERLAY_SUFFIX), draw_result(frame.pixels, result))
-            yield result
+        Judge(version, runtime, batched=True).each(frames, deliver)

@@ -19,7 +19,7 @@ _MOST_UNREAD = 32  # results, before Ready drops
 _MOST_OUTSTANDING = 1000  # triggers, before they are turned away
 _STALL_SECONDS = 2
 _DEADLINE_SHARE = 0.6
-_OBSTACLES = {"camera": Fault.CAMERA, "log": Fault.LOG, "check": Fault.CHECK}
+_OBSTACLES = {"camera": Fault.CAMERA, "log": Fault.LOG, "check": Fault.CHECK, "GPU": Fault.GPU}
 
 
 class WriteRefused(Exception):

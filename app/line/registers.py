@@ -60,6 +60,7 @@ class Fault(IntEnum):
     CAMERA = 4
     LOG = 5
     CHECK = 6
+    GPU = 7
 
 
 SAMPLE, UNSORTED = "sample", "shadow"

@@ -14,7 +14,7 @@ from acquisition.triggers import Trigger
 from app.cameras import absolute_spec
 from app.errors import StationError, expected_errors
 from app.home import Home
-from app.judge import Judge
+from app.judge import Judge, Result
 from app.line.alarms import Alarms
 from app.line.connection import Line
 from app.line.forwarding import forwarding, targets_of
@@ -47,6 +47,7 @@ class Run:
         self._successors: queue.SimpleQueue[Judge] = queue.SimpleQueue()
         self._switching = threading.Lock()
         self._alarms: dict[str, Alarms] = {}  # of the version in use
+        self._taken = self._delivered = 0
         self.line: Line | None = None
 
     def trigger(self, trigger: Trigger) -> None:
@@ -128,7 +129,7 @@ class Run:
             return self._stop.is_set() or not self._successors.empty()
 
         while True:
-            capture = Capture(source.feed, live=source.traits.live, count=left, stop=interrupted, on_idle=self._beat)
+            capture = Capture(source.feed, live=source.traits.live, count=left, stop=interrupted, on_idle=self._idle)
             with capture as frames:
                 self._judge_all(frames, judge)
             left = left and left - capture.taken
@@ -151,18 +152,31 @@ class Run:
     def _judge_all(self, frames: Iterable[Frame], judge: Judge) -> None:
         timed = self._source.traits.live or self.line is not None
         deadline, took = judge.version.recipe.rules.deadline_ms / 1000, 0.0
-        for frame in frames:
+
+        def take(frame: Frame) -> Frame:
             self._beat()
+            self._taken += 1
             # Judging a part that is bound to be late would make the next one late too.
-            if (
-                timed
-                and frame.pixels is not None
-                and time.perf_counter() - frame.taken_at > max(deadline - 2 * took, deadline / 2)
-            ):
-                frame = replace(frame, pixels=None, fault=TOO_BUSY)
-            result, sample = self._golden.apply(judge(frame))
+            late = timed and time.perf_counter() - frame.taken_at > max(deadline - 2 * took, deadline / 2)
+            return replace(frame, pixels=None, fault=TOO_BUSY) if late and frame.pixels is not None else frame
+
+        def deliver(judged: Result) -> None:
+            nonlocal took
+            if judged.device_failed:
+                self._board.obstacle("GPU", judged.decision.reasons[0])
+            elif judged.findings and not judged.findings.empty:
+                self._board.obstacle("GPU", "")
+            result, sample = self._golden.apply(judged)
             took = result.total_ms / 1000 or took
             self._journal.add(result, judge.version, {**self._context, "sample": sample}, timed=timed and not sample)
+            self._delivered += 1
+
+        judge.each(map(take, frames), deliver)
+
+    def _idle(self) -> None:
+        """A part that hangs on another thread must stop the heartbeat too."""
+        if self._delivered == self._taken:
+            self._beat()
 
     def _beat(self) -> None:
         self._golden.tick()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from acquisition.images import Image
 from inference.anomaly.settings import (
     MEMORY_FILE,
     VAR_MNDR_FILE,
@@ -26,6 +27,8 @@ from inference.runtime.network import Network
 if TYPE_CHECKING:
     from torch import nn
 
+SMOOTHING = 9  # pixels each way, of Var-MNDR's map: one hot pixel is noise
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -34,21 +37,28 @@ class Reading:
     name: str
     to_heat: Callable[[Array, Size], Array]  # a map of the crop's size that is never negative
     to_score: Callable[[float], float]  # from the map's peak
+    doubt: float  # twice the most by which lower precision was seen to move that score
 
-    def heat(self, output: Array, crop: Crop) -> Array:
-        if not np.isfinite(output).all():
-            raise InferenceError("the anomaly score is not a number")
-        heat = self.to_heat(output, size_of(crop.pixels))
-        return cv2.copyTo(heat, crop.judged_mask, np.zeros_like(heat))
+    def heat(self, output: Array, judged_mask: Image) -> Array:
+        return cv2.copyTo(self.to_heat(finite(output), size_of(judged_mask)), judged_mask)
+
+
+def finite(output: Array) -> Array:
+    if not np.isfinite(output).all():
+        raise InferenceError("the anomaly score is not a number")
+    return output
 
 
 def _mean_probability(logits: Array, _: Size) -> Array:
-    """Over 9×9 pixels, because one hot pixel is noise."""
-    return cv2.blur(1 / (1 + cv2.exp(-logits.clip(-40, 40))), (9, 9))
+    return cv2.blur(1 / (1 + cv2.exp(-logits.clip(-40, 40))), (SMOOTHING, SMOOTHING))
 
 
-VAR_MNDR = Reading("var_mndr", _mean_probability, lambda peak: math.log(max(peak, 1e-12) / max(1 - peak, 1e-7)))
-MEMORY = Reading("memory", cv2.resize, lambda peak: math.log(max(peak, 1e-12)))
+def _log_odds(peak: float) -> float:
+    return math.log(max(peak, 1e-12) / max(1 - peak, 1e-7))
+
+
+VAR_MNDR = Reading("var_mndr", _mean_probability, _log_odds, doubt=0.1)
+MEMORY = Reading("memory", cv2.resize, lambda peak: math.log(max(peak, 1e-12)), doubt=0.04)
 
 
 @dataclass(frozen=True)
@@ -57,8 +67,8 @@ class AnomalyModel:
     engine: Engine
     calibration: Calibration
 
-    def heat(self, crop: Crop, *, exact: bool) -> Array:
-        return self.reading.heat((self.engine.exact if exact else self.engine.fast)(crop.pixels), crop)
+    def exact_heat(self, crop: Crop) -> Array:
+        return self.reading.heat(self.engine.exact(crop.pixels), crop.judged_mask)
 
 
 def var_mndr_network(settings: VarMndrSettings, view_size: Size, folder: Path) -> Network:

@@ -11,10 +11,9 @@ from inference.anomaly.settings import Calibration, Zone
 from inference.body.views import Crop
 from inference.errors import InferenceError
 from inference.findings import Anomaly
-from inference.geometry import Array, Size
+from inference.geometry import Affine, Array, Size
 
 _MASK_SIGMAS = 3
-_CLOSE_CALL = 0.25  # standard deviations of good parts' scores
 
 
 class Regions:
@@ -63,22 +62,18 @@ def fuse(standard_scores: Sequence[float] | Sequence[Array]) -> Array:
     return fused
 
 
-def judge_anomaly(models: Sequence[AnomalyModel], crop: Crop, regions: Regions, limits: Sequence[float]) -> Anomaly:
-    """A score close to one of `limits` is taken again in float32, so that precision decides no verdict."""
-    anomaly = _score(models, crop, regions, exact=False)
-    reduced = any(model.engine.fast is not model.engine.exact for model in models)
-    if reduced and any(abs(anomaly.score - limit) < _CLOSE_CALL for limit in limits):
-        return _score(models, crop, regions, exact=True)
-    return anomaly
+def is_close_call(score: float, models: Sequence[AnomalyModel], limits: Iterable[float]) -> bool:
+    """Whether lower precision could have put the score on the wrong side of a limit."""
+    doubts = [model.reading.doubt / model.calibration.score_spread for model in models if model.engine.reduced]
+    return any(abs(score - limit) < max(doubts, default=0) for limit in limits)
 
 
-def _score(models: Sequence[AnomalyModel], crop: Crop, regions: Regions, *, exact: bool) -> Anomaly:
+def fuse_heats(models: Sequence[AnomalyModel], heats: Sequence[Array], regions: Regions, from_frame: Affine) -> Anomaly:
     scores = {}
     total: Array = np.zeros_like(regions.judged)
-    for model in models:
-        heat = model.heat(crop, exact=exact)
+    for model, heat in zip(models, heats, strict=True):
         scores[model.reading.name] = float(
             regions.standard_score(regions.own_scores(heat, model.reading), model.calibration)
         )
         total = cv2.scaleAdd(heat, 1 / model.calibration.mask_threshold / len(models), total)
-    return Anomaly(float(fuse(list(scores.values()))), scores, total * regions.judged, crop.from_frame)
+    return Anomaly(float(fuse(list(scores.values()))), scores, total * regions.judged, from_frame)

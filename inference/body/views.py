@@ -6,6 +6,7 @@ A view has one taught size and scale. Fitting each part to it would pass a 7 mm 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -13,13 +14,34 @@ import numpy as np
 from acquisition.images import Image
 from inference.body.finder import Body, BodyFinder
 from inference.body.segment import within
-from inference.body.settings import BodySettings, FrameSettings, View
-from inference.geometry import Affine, Array, centre_of, map_points, round_up, similarity, then, warp
+from inference.body.settings import BodySettings, FrameSettings, Region, View
+from inference.geometry import Affine, Array, Size, centre_of, map_points, round_up, similarity, size_of, then, warp
 
 STRIDE = 32  # both networks halve a picture five times
 PADDING_BGR = (114, 114, 114)
 _RIM = 5  # view pixels kept round the outline
 _WINDOW_MARGIN = 1.06
+
+
+@dataclass(frozen=True, slots=True)
+class Framing:
+    """How a view is cut from a frame."""
+
+    size: Size
+    from_frame: Affine
+    fill: tuple[int, int, int] = PADDING_BGR
+    region: Region | None = None  # a neighbour's defect, outside it, is not this part's
+    kept: Image | None = None  # the rest of the view is painted over
+
+    def source(self, frame: Image) -> tuple[Image, Affine]:
+        """What the view may show, and the map from that."""
+        if self.region is None:
+            return frame, self.from_frame
+        return within(frame, self.region), then(similarity((0, 0), self.region[:2]), self.from_frame)
+
+    def render(self, frame: Image) -> Image:
+        view = warp(*self.source(frame), self.size, self.fill)
+        return view if self.kept is None else cv2.copyTo(view, self.kept, _plain(self.size, self.fill).copy())
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,11 +68,15 @@ def plan_upright_view(frame: FrameSettings, body: BodySettings | None, side: int
 
 
 def upright_crop(frame: Image, body: Body, finder: BodyFinder | None, view: View) -> Crop:
-    """The part upright on a plain ground, for the anomaly model."""
+    framing, body_mask, judged_mask = frame_upright(frame, body, finder, view)
+    return Crop(framing.render(frame), framing.from_frame, body_mask, judged_mask)
+
+
+def frame_upright(frame: Image, body: Body, finder: BodyFinder | None, view: View) -> tuple[Framing, Image, Image]:
+    """The part upright on a plain ground, for the anomaly models, and the two masks of a `Crop`."""
     if finder is None or body.outline is None:
-        from_frame = _corner_to_corner(view)
-        inside = warp(np.full(frame.shape[:2], 255, np.uint8), from_frame, view.size)
-        return Crop(warp(frame, from_frame, view.size, PADDING_BGR), from_frame, inside, inside)
+        inside = _inside(size_of(frame), view)
+        return Framing(view.size, _corner_to_corner(view)), inside, inside
     left, top, right, bottom = finder.settings.extent
     middle = centre_of(view.size)
     origin = (middle[0] - (left + right) / 2 * view.scale, middle[1] - (top + bottom) / 2 * view.scale)
@@ -60,10 +86,7 @@ def upright_crop(frame: Image, body: Body, finder: BodyFinder | None, view: View
     # The taught outline joins the found one, or masking would tidy away the very chip.
     taught = _pixels(finder.taught_outline * (finder.zoom(frame) * view.scale) + origin)
     judged = cv2.dilate(cv2.fillPoly(body_mask.copy(), [taught], 255), np.ones((2 * _RIM + 1,) * 2, np.uint8))
-    ground = finder.settings.background_bgr
-    plain = cv2.rectangle(np.empty((*view.size[::-1], 3), np.uint8), (0, 0), view.size, ground, cv2.FILLED)
-    pixels = cv2.copyTo(warp(frame, from_frame, view.size, ground), judged, plain)
-    return Crop(pixels, from_frame, body_mask, judged)
+    return Framing(view.size, from_frame, finder.settings.background_bgr, kept=judged), body_mask, judged
 
 
 def plan_window_view(frame: FrameSettings, bodies: Iterable[Body], most_side: int) -> View:
@@ -75,7 +98,12 @@ def plan_window_view(frame: FrameSettings, bodies: Iterable[Body], most_side: in
 
 
 def window(frame: Image, body: Body, view: View) -> tuple[Image, Affine] | None:
-    """The part for the detector, and the map from the frame. None if the part does not fit in the view.
+    framing = frame_window(body, view)
+    return None if framing is None else (framing.render(frame), framing.from_frame)
+
+
+def frame_window(body: Body, view: View) -> Framing | None:
+    """The part for the detector. None if it does not fit in the view.
 
     It is turned by quarter turns only, which keep pixels sharp and boxes tight. A part that lies
     as none did in training, and so does not fit, is turned upright.
@@ -90,9 +118,17 @@ def window(frame: Image, body: Body, view: View) -> tuple[Image, Affine] | None:
                 return None
         from_frame = similarity(middle, centre_of(view.size), -angle, view.scale)
         from_frame[:, 2] = from_frame[:, 2].round()
-    # A neighbour's defect, outside the region, is not this part's.
-    from_region = then(similarity((0, 0), body.region[:2]), from_frame) if body.region else from_frame
-    return warp(within(frame, body.region), from_region, view.size, PADDING_BGR), from_frame
+    return Framing(view.size, from_frame, region=body.region)
+
+
+@lru_cache(maxsize=4)
+def _plain(size: Size, colour: tuple[int, int, int]) -> Image:
+    return np.full((*size[::-1], 3), colour, np.uint8)
+
+
+@lru_cache(maxsize=4)
+def _inside(frame_size: Size, view: View) -> Image:
+    return warp(np.full(frame_size[::-1], 255, np.uint8), _corner_to_corner(view), view.size)
 
 
 def _quarter_turned(body: Body, outline: Array) -> tuple[float, Array, Array]:

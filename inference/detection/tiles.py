@@ -13,8 +13,8 @@ from inference.body.settings import View
 from inference.body.views import PADDING_BGR, STRIDE
 from inference.detection.settings import Augmentation
 from inference.geometry import (
+    Affine,
     Array,
-    Size,
     box_areas,
     centre_of,
     clip_boxes,
@@ -38,6 +38,36 @@ class Example:
     classes: Array
 
 
+@dataclass(frozen=True, slots=True)
+class Tile:
+    """A cell of one of a batch's pictures, and what it shows."""
+
+    place: int
+    cell: tuple[int, int, int, int]  # left, top, right, bottom
+    example: int
+    affine: Affine  # from the example to the cell
+    gain: float
+    offset: float
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    shape: tuple[int, int, int, int]  # pictures, height, width, colours
+    tiles: list[Tile]
+    truth: Array  # a row of picture, class, x1, y1, x2, y2 for each box
+
+    def render(self, examples: Sequence[Example]) -> Image:
+        pictures = np.empty(self.shape, np.uint8)
+        for tile in self.tiles:
+            left, top, right, bottom = tile.cell
+            source, size = examples[tile.example].pixels, (right - left, bottom - top)
+            pixels = cv2.warpAffine(source, tile.affine, size, flags=cv2.INTER_LINEAR, borderValue=PADDING_BGR)
+            pictures[tile.place, top:bottom, left:right] = as_bgr(
+                cv2.addWeighted(pixels, tile.gain, pixels, 0, tile.offset)
+            )
+        return pictures
+
+
 class TileSampler:
     def __init__(self, examples: Sequence[Example], view: View, augmentation: Augmentation, batch: int) -> None:
         self._examples, self._view, self._augmentation, self._batch = examples, view, augmentation, batch
@@ -59,39 +89,35 @@ class TileSampler:
                 min(view.size[1], 5 * side // 2 // STRIDE * STRIDE),
             )
 
-    def batch(self, rng: Generator, done: float) -> tuple[Image, Array]:
-        """Pictures, and a row of picture, class, x1, y1, x2, y2 for each box."""
+    def batch(self, rng: Generator, done: float) -> Batch:
         closing = done > 1 - self._augmentation.closing
         size = self._closing_tile if closing else self._tile
         count = max(4, round(self._batch * math.prod(self._tile) / math.prod(size)))
-        pictures = np.empty((count, size[1], size[0], 3), np.uint8)
-        truth = []
-        for place, picture in enumerate(pictures):
+        tiles, truth = [], []
+        for place in range(count):
             cells = [(0, 0, *size)]
             if not closing and rng.random() < self._augmentation.mosaic:
                 x, y = (rng.uniform(0.3, 0.7, 2) * size).astype(int).tolist()
                 cells = [(0, 0, x, y), (x, 0, size[0], y), (0, y, x, size[1]), (x, y, *size)]
-            for left, top, right, bottom in cells:
-                tile = self._cut(rng, (right - left, bottom - top))
-                picture[top:bottom, left:right] = as_bgr(tile.pixels)
-                boxes = np.add(tile.boxes_xyxy, [left, top, left, top])
-                truth.append(np.column_stack([np.full(len(boxes), place), tile.classes, boxes]))
-        return pictures, np.concatenate(truth).astype(np.float32)
+            for cell in cells:
+                tiles.append(self._draw(rng, place, cell))
+                truth.append(self._truth(tiles[-1]))
+        return Batch((count, size[1], size[0], 3), tiles, np.concatenate(truth).astype(np.float32))
 
-    def _cut(self, rng: Generator, size: Size) -> Example:
-        settings = self._augmentation
+    def _draw(self, rng: Generator, place: int, cell: tuple[int, int, int, int]) -> Tile:
+        settings, size = self._augmentation, (cell[2] - cell[0], cell[3] - cell[1])
         scale = (1 + settings.scale) ** rng.uniform(-1, 1)
         half = np.divide(size, 2 * scale)
         if rng.random() < _ON_A_DEFECT:
             chosen = self._cumulative_weights.searchsorted(rng.uniform(0, self._cumulative_weights[-1]))
-            example, box = self._examples[self._owners[chosen]], self._boxes[chosen]
+            index, box = int(self._owners[chosen]), self._boxes[chosen]
             slack = abs(half - (box[2:] - box[:2]) / 2)
             middle = (box[:2] + box[2:]) / 2 + rng.uniform(-1, 1, 2) * slack
         else:
-            example = self._examples[int(rng.integers(len(self._examples)))]
-            middle = rng.uniform(0, size_of(example.pixels))
+            index = int(rng.integers(len(self._examples)))
+            middle = rng.uniform(0, size_of(self._examples[index].pixels))
         # Stay on the picture, but for a little play so that a defect does not always meet the same anchors.
-        picture_middle = np.array(centre_of(size_of(example.pixels)))
+        picture_middle = np.array(centre_of(size_of(self._examples[index].pixels)))
         room = abs(picture_middle - half)
         middle = picture_middle + (middle - picture_middle).clip(-room, room) + rng.uniform(-8, 8, 2)
 
@@ -102,11 +128,13 @@ class TileSampler:
             if rng.random() < 0.5:
                 affine[axis] *= -1
                 affine[axis, 2] += size[axis] - 1
-        pixels = cv2.warpAffine(example.pixels, affine, size, flags=cv2.INTER_LINEAR, borderValue=PADDING_BGR)
         gain, offset = rng.uniform(-1, 1, 2) * settings.light
-        pixels = cv2.addWeighted(pixels, 1 + gain, pixels, 0, offset * 50)
+        return Tile(place, cell, index, affine, 1 + gain, offset * 50)
 
-        whole = map_boxes(example.boxes_xyxy, affine)
+    def _truth(self, tile: Tile) -> Array:
+        example, (left, top, right, bottom) = self._examples[tile.example], tile.cell
+        size, whole = (right - left, bottom - top), map_boxes(example.boxes_xyxy, tile.affine)
         boxes = clip_boxes(whole, size)
         visible = box_areas(boxes) > np.minimum(_LEAST_VISIBLE * box_areas(whole), 0.2 * math.prod(size))
-        return Example(pixels, boxes[visible], example.classes[visible])
+        rows = [np.full(len(boxes), tile.place), example.classes, np.add(boxes, [left, top, left, top])]
+        return np.column_stack(rows)[visible]

@@ -11,13 +11,14 @@ from torch import Tensor
 from acquisition.images import as_bgr
 from inference.body.views import PADDING_BGR
 from inference.detection.decoding import anchor_grid
+from inference.detection.device_tiles import DeviceTiles, fits_on_gpu
 from inference.detection.loss import detection_loss
 from inference.detection.network import DaerYolo
 from inference.detection.settings import WEIGHTS_FILE, Augmentation, DetectorSettings
 from inference.detection.tiles import Example, TileSampler
-from inference.geometry import similarity, size_of, warp
+from inference.geometry import similarity, warp
 from inference.layers import load_weights, on_device, save_weights
-from inference.training.loop import fit
+from inference.training.loop import fit, training_device
 from inference.training.settings import Job, Schedule
 
 
@@ -44,12 +45,15 @@ def train_detector(
     if start is not None:
         take_over(network, settings.classes, start)
     sampler = TileSampler(examples, settings.view, augmentation, schedule.batch)
+    device = training_device()
+    on_gpu = DeviceTiles(examples, device) if device.type == "cuda" and fits_on_gpu(examples) else None
 
     def batch_loss(rng: Generator, done: float) -> Tensor:
-        pictures, truth = sampler.batch(rng, done)
-        sides, classes = network.predict(network.features(on_device(pictures, network)))
-        grid = on_device(anchor_grid(size_of(pictures[0])), network)
-        return detection_loss(sides, classes, grid, on_device(truth, network))
+        batch = sampler.batch(rng, done)
+        pictures = on_gpu.render(batch) if on_gpu else on_device(batch.render(examples), network)
+        sides, classes = network.predict(network.features(pictures))
+        grid = on_device(anchor_grid((batch.shape[2], batch.shape[1])), network)
+        return detection_loss(sides, classes, grid, on_device(batch.truth, network))
 
     steps = fit(network, batch_loss, schedule, job, len(examples))
     defective = next(example for example in examples if len(example.classes))

@@ -1,49 +1,48 @@
-"""An NVIDIA GPU: float16, channels-last, replayed as a CUDA graph. No Triton, so it suits Windows."""
+"""One network on an NVIDIA GPU, in eager torch: for teaching, and for choosing its precision."""
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import nn
 
 from acquisition.images import Image
+from inference.errors import DeviceError
 from inference.geometry import Array
 from inference.layers import fold_batch_norms
-from inference.runtime.network import Compiled, Network
+from inference.runtime.network import Compiled, Network, Runner
 from inference.runtime.reference import plain_runner
 
 
-class GraphRunner:
-    """At batch 1 a network's time goes on launching kernels. A graph launches them all at once."""
+@contextmanager
+def gpu_failures() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:  # running out of memory is one
+        cause = str(error).partition("\n")[0].partition(". ")[0]
+        raise DeviceError(f"the GPU failed ({cause}): restart the station, or use --runtime openvino") from error
 
-    @torch.no_grad()
-    def __init__(self, module: nn.Module, probe: Image, dtype: torch.dtype) -> None:
-        self._module = copy.deepcopy(module).to("cuda", dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._host_input = torch.from_numpy(probe)[None].pin_memory()
-        self._input = self._host_input.cuda()
-        self._graph = torch.cuda.CUDAGraph()
-        # TF32 would make the exact runner no more exact than the float16 one.
-        with torch.backends.cudnn.flags(enabled=True, benchmark=True, allow_tf32=False):
-            # cuDNN picks its kernels in the first calls, which must be on a side stream and not captured.
-            side = torch.cuda.Stream()
-            side.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(side):
-                for _ in range(3):
-                    self._module(self._input)
-            torch.cuda.current_stream().wait_stream(side)
-            with torch.cuda.graph(self._graph):
-                self._output = self._module(self._input)[0].float().contiguous()
-        self._host_output = torch.empty(self._output.shape, pin_memory=True)
 
-    def __call__(self, picture: Image) -> Array:
-        self._host_input[0].numpy()[...] = picture
-        self._input.copy_(self._host_input, non_blocking=True)
-        self._graph.replay()
-        self._host_output.copy_(self._output, non_blocking=True)
-        torch.cuda.current_stream().synchronize()
-        return self._host_output.numpy().copy()
+def placed(module: nn.Module, device: str, dtype: torch.dtype) -> nn.Module:
+    moved: nn.Module = copy.deepcopy(module).to(device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return moved
 
 
 def compile_cuda(network: Network) -> Compiled:
-    module, probe = fold_batch_norms(network.module()), network.probe()
-    exact, reduced = (GraphRunner(module, probe, dtype) for dtype in (torch.float32, torch.float16))
-    return Compiled(plain_runner(module)(probe), exact, reduced, "fp16")
+    # TF32 would make the exact runner no more exact than the float16 one.
+    torch.backends.cudnn.allow_tf32, torch.backends.cudnn.benchmark = False, True
+    module = fold_batch_norms(network.module())
+    with gpu_failures():
+        exact, reduced = (_runner(placed(module, "cuda", dtype)) for dtype in (torch.float32, torch.float16))
+    return Compiled(plain_runner(module)(network.probe()), exact, reduced, "fp16")
+
+
+def _runner(module: nn.Module) -> Runner:
+    @torch.inference_mode()
+    def run(picture: Image) -> Array:
+        with gpu_failures():
+            output: Array = module(torch.from_numpy(picture)[None].cuda())[0].float().cpu().numpy()
+        return output
+
+    return run

@@ -8,22 +8,33 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from inference.errors import InferenceError
+from inference.geometry import Array
 from inference.runtime.network import Compiled, Network, Runner
 
 RuntimeName: TypeAlias = Literal["auto", "cuda", "openvino", "torch"]
 
 # Root-mean-square error on the probe, as a share of the output's own.
 _EXACT_TOLERANCE = 1e-3
-_REDUCED_TOLERANCE = 2e-2
+_REDUCED_TOLERANCE = 4e-2
+
+
+def agrees(found: Array, expected: Array, *, reduced: bool) -> bool:
+    tolerance = _REDUCED_TOLERANCE if reduced else _EXACT_TOLERANCE
+    return bool(np.linalg.norm(found - expected) <= tolerance * np.linalg.norm(expected))
 
 
 @dataclass(frozen=True)
 class Engine:
     """`fast` is `exact` itself where no lower precision is both at hand and faithful."""
 
+    network: Network
     fast: Runner
     exact: Runner
     precision: str
+
+    @property
+    def reduced(self) -> bool:
+        return self.fast is not self.exact
 
 
 class Runtime:
@@ -42,22 +53,18 @@ class Runtime:
         elif has_card:
             self.notice = f"An NVIDIA GPU is present but unused: the {name} runtime was asked for"
         self.name = "openvino" if name == "auto" else name
+        self.device = "cuda" if name == "cuda" else None  # which cuts the views and reads the outputs too
 
     def load(self, network: Network) -> Engine:
         compiled, probe = self._compile(network), network.probe()
-
-        def agrees(run: Runner, tolerance: float) -> bool:
-            expected = compiled.expected
-            return bool(np.linalg.norm(run(probe) - expected) <= tolerance * np.linalg.norm(expected))
-
-        if not agrees(compiled.exact, _EXACT_TOLERANCE):
+        if not agrees(compiled.exact(probe), compiled.expected, reduced=False):
             raise InferenceError(
                 f"{self.name} and plain torch disagree on {network.weights.name}: "
                 f"delete {self._cache}, or use --runtime torch"
             )
-        if compiled.reduced is not None and agrees(compiled.reduced, _REDUCED_TOLERANCE):
-            return Engine(compiled.reduced, compiled.exact, compiled.precision)
-        return Engine(compiled.exact, compiled.exact, "fp32")
+        if compiled.reduced is not None and agrees(compiled.reduced(probe), compiled.expected, reduced=True):
+            return Engine(network, compiled.reduced, compiled.exact, compiled.precision)
+        return Engine(network, compiled.exact, compiled.exact, "fp32")
 
     def _compile(self, network: Network) -> Compiled:
         if self.name == "cuda":

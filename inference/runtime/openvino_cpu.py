@@ -2,17 +2,19 @@
 
 import hashlib
 import os
+import queue
 import shutil
 import tempfile
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from acquisition.images import Image
 from inference.geometry import Array
-from inference.runtime.network import Compiled, Network, Runner
+from inference.runtime.network import PARTS_AT_ONCE, Compiled, Network, Runner
 
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # or the import reports to Google Analytics
 
@@ -46,13 +48,21 @@ def _load(folder: Path) -> Compiled:
 
     def runner(precision: str) -> Runner:
         # Pinning would put the threads of every process on the same cores.
-        options = {"INFERENCE_PRECISION_HINT": precision, "PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
-        request = core.compile_model(model, "CPU", options).create_infer_request()
-        pixels = request.get_input_tensor().data
+        options = {"INFERENCE_PRECISION_HINT": precision, "NUM_STREAMS": PARTS_AT_ONCE, "ENABLE_CPU_PINNING": False}
+        compiled = core.compile_model(model, "CPU", options)
+        idle: queue.LifoQueue[Any] = queue.LifoQueue()
+        for _ in range(PARTS_AT_ONCE):
+            idle.put(compiled.create_infer_request())
 
         def run(picture: Image) -> Array:
-            pixels[0] = picture
-            output: Array = request.infer()[0][0]
+            request = idle.get()
+            try:
+                request.get_input_tensor().data[0] = picture
+                request.start_async()  # a blocking call could wait for a busy stream while another is idle
+                request.wait()
+                output: Array = request.get_output_tensor().data[0].copy()
+            finally:
+                idle.put(request)
             return output
 
         return run

@@ -12,6 +12,9 @@ from app.recipes.recipe import CAMERA_FILE, CameraFile
 from app.station import source
 from app.station.loop import open_station
 from app.station.protocol import RunOrder
+from app.station.run import Run
+from inference.errors import DeviceError
+from inference.pipeline.host import HostPipeline
 from tests.helpers import background, engineer, happened, json_lines, logged, pocket, varispect, wait_for
 
 
@@ -51,6 +54,50 @@ def test_a_late_pass_is_an_error_and_a_hopeless_frame_is_not_judged(home, demo_r
     rows = logged(home)
     assert [(row["verdict"], row["bin"]) for row in rows] == [("pass", "good"), *[("error", "reject")] * 2]
     assert "missed its deadline" in rows[1]["reasons"][0] and "too busy" in rows[2]["reasons"][0]
+
+
+def test_a_slow_part_is_not_overtaken_and_stops_the_heartbeat(home, demo_runtime, monkeypatch):
+    class Two:
+        traits, frames = Traits(), (Frame(number, "", pocket(500).pixels) for number in (1, 2))
+
+        def grab(self):
+            return next(self.frames, None) or time.sleep(0.01)
+
+        def close(self):
+            pass
+
+    def slowly(self, frame):
+        if frame.id == 1:
+            wait_for(lambda: 2 in judged)
+            before = len(beats)
+            time.sleep(0.4)
+            judged.append(len(beats) - before)
+        result = judge(self, frame)
+        judged.append(frame.id)
+        return result
+
+    judge, judged, beats = Judge.__call__, [], []
+    monkeypatch.setattr(Judge, "__call__", slowly)
+    monkeypatch.setattr(Run, "_beat", lambda _: beats.append(1))
+    monkeypatch.setattr(source, "open_camera", lambda *_, **__: Two())
+    with open_station(home, demo_runtime) as station:
+        station.accept(RunOrder(camera="two", recipe="demo"))
+        station.run([lambda part: part.result.frame.id == 2 and station.stop.set()])
+    assert judged == [2, 0, 1]
+    assert [row["part_id"] for row in logged(home)] == ["1", "2"]
+
+
+def test_a_station_whose_gpu_fails_is_not_ready_and_says_why(home, demo_runtime, monkeypatch):
+    def fail(*_):
+        raise DeviceError("the GPU failed")
+
+    monkeypatch.setattr(HostPipeline, "run", fail)
+    with open_station(home, demo_runtime) as station:
+        station.accept(RunOrder(camera="simulator", recipe="demo", count=3))
+        station.run()
+        assert station.status().fault == "the GPU failed"
+    assert [(row["verdict"], row["reasons"]) for row in logged(home)] == [("error", ["the GPU failed"])] * 3
+    assert happened(home, "GPU") == ["not ready: the GPU failed"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends SIGINT")

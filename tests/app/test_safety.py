@@ -79,7 +79,7 @@ def test_a_wrong_frame_does_not_pass(judge, name):
 
 
 def test_a_failing_detector_is_an_error(demo, monkeypatch):
-    monkeypatch.setattr(demo._inspector, "_detect", lambda *_: 1 / 0)
+    monkeypatch.setattr(demo._inspector.pipeline, "run", lambda *_: 1 / 0)
     decision = demo(Frame(1, "", GOOD)).decision
     assert (decision.verdict, decision.bin) == ("error", "reject")
 

@@ -6,29 +6,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inference.anomaly.models import MEMORY, AnomalyModel
-from inference.anomaly.scoring import Regions, fuse, judge_anomaly
+from inference.anomaly.scoring import Regions, fuse, fuse_heats, is_close_call
 from inference.anomaly.settings import Calibration, Zone
-from inference.body.views import Crop
 from inference.errors import InferenceError
 from inference.runtime.engine import Engine
 
 EVERYWHERE = np.full((8, 8), 255, np.uint8)
-CROP = Crop(np.zeros((8, 8, 3), np.uint8), None, EVERYWHERE, EVERYWHERE)
 
 
-def scoring(fast, exact=None, zones=(), limits=()):
+def scoring(score, zones=()):
     """The anomaly of a model whose bottom rows have these scores, and whose other rows score 0."""
-
-    def runner(score):
-        return lambda _: np.exp(np.repeat(np.float32([0, score]), 32)).reshape(8, 8)
-
-    model = AnomalyModel(MEMORY, Engine(runner(fast), runner(exact or fast), "bf16"), Calibration())
-    return judge_anomaly([model], CROP, Regions(zones, (8, 8)), limits)
+    heat = MEMORY.heat(np.exp(np.repeat(np.float32([0, score]), 32)).reshape(8, 8), EVERYWHERE)
+    return fuse_heats([AnomalyModel(MEMORY, None, Calibration())], [heat], Regions(zones, (8, 8)), None)
 
 
-@pytest.mark.parametrize(("limit", "expected"), [(2.0, 2.05), (5.0, 1.95)])
-def test_a_close_call_is_settled_in_full_precision(limit, expected):
-    assert scoring(1.95, 2.05, limits=[limit]).score == pytest.approx(expected)
+@pytest.mark.parametrize(("spread", "fast", "close"), [(0.2, abs, False), (0.02, abs, True), (0.02, round, False)])
+def test_the_more_alike_good_parts_are_the_wider_a_close_call_is(spread, fast, close):
+    model = AnomalyModel(MEMORY, Engine(None, fast, round, ""), Calibration(score_spread=spread))
+    assert is_close_call(3, [model], [4, 9]) == close
 
 
 @pytest.mark.parametrize(("slack", "expected"), [(None, 0), (2, 3), (9, 0)])

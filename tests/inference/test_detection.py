@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -10,6 +11,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from inference.body.settings import View
 from inference.detection.decoding import anchor_grid, decode, detector_network
+from inference.detection.device_tiles import DeviceTiles
 from inference.detection.loss import assign, complete_iou, detection_loss
 from inference.detection.neck_modules import MultiScaleAttention
 from inference.detection.network import DaerYolo
@@ -26,6 +28,7 @@ from inference.findings import Defect
 from inference.layers import fold_batch_norms, save_weights
 from inference.metrics import BoxScores
 from inference.runtime.reference import plain_runner
+from inference.training.loop import training_device
 from inference.training.settings import Job
 
 SMALL = DetectorSettings(View((64, 64), 1, False), ("dark", "light"))
@@ -109,11 +112,25 @@ def squares(seed, count, side=64):
 @pytest.mark.parametrize("augmentation", [replace(QUICK_AUGMENTATION, mosaic=1), PAPER_AUGMENTATION])
 @pytest.mark.parametrize("done", [0, 0.999])
 def test_boxes_stay_on_their_defects_through_augmentation(augmentation, done):
-    sampler = TileSampler(list(squares(0, 8, 256)), View((256, 256), 1, False), replace(augmentation, light=0), 16)
-    pictures, truth = sampler.batch(np.random.default_rng(0), done)
+    examples = list(squares(0, 8, 256))
+    sampler = TileSampler(examples, View((256, 256), 1, False), replace(augmentation, light=0), 16)
+    batch = sampler.batch(np.random.default_rng(0), done)
+    pictures, truth = batch.render(examples), batch.truth
     assert len(truth) > 3
     for place, kind, x1, y1, x2, y2 in truth.round().astype(int):
         assert abs(np.median(pictures[place, y1:y2, x1:x2]) - 255 * kind) < 30
+
+
+@pytest.mark.parametrize("colours", [(), (3,)])
+@pytest.mark.parametrize("augmentation", [QUICK_AUGMENTATION, PAPER_AUGMENTATION])
+def test_a_device_draws_the_same_tiles(augmentation, colours):
+    rng = np.random.default_rng(0)
+    noise = [rng.integers(0, 256, (*rng.integers(90, 128, 2), *colours), np.uint8) for _ in range(5)]
+    examples = [Example(cv2.blur(one, (3, 3)), np.array([[9.0, 9, 30, 30]]), np.array([0])) for one in noise]
+    batch = TileSampler(examples, View((128, 128), 1, False), augmentation, 12).batch(rng, 0)
+    assert len(batch.tiles) > len(batch.render(examples))
+    drawn = DeviceTiles(examples, training_device()).render(batch).cpu().numpy()
+    assert abs(drawn.astype(int) - batch.render(examples)).max() <= 4
 
 
 def test_the_detector_learns(tmp_path):

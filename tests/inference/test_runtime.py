@@ -33,7 +33,7 @@ def test_a_runtime_that_disagrees_is_not_used(demo, runtime, monkeypatch):
     truth = np.ones(4)
     right, wrong = (lambda _: truth), (lambda _: truth * 1.1)
     monkeypatch.setattr(runtime, "_compile", lambda _: Compiled(truth, right, wrong, "bf16"))
-    assert runtime.load(network) == Engine(right, right, "fp32")
+    assert runtime.load(network) == Engine(network, right, right, "fp32")
     monkeypatch.setattr(runtime, "_compile", lambda _: Compiled(truth, wrong))
     with pytest.raises(InferenceError, match="disagree"):
         runtime.load(network)

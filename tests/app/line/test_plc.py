@@ -76,7 +76,7 @@ def test_results_queue_in_order_and_a_late_one_goes_to_the_reject_bin(demo):
     assert Flag.RESULT_VALID not in bench.flags()
 
 
-@pytest.mark.parametrize("trouble", ["camera", "log", "loading", "stall"])
+@pytest.mark.parametrize("trouble", ["camera", "log", "GPU", "loading", "stall"])
 def test_a_trigger_while_not_ready_is_flagged_and_gets_an_error(demo, trouble, monkeypatch):
     bench = Bench(demo.version)
     assert Flag.READY in bench.flags()

@@ -1,0 +1,128 @@
+"""The CUDA path: checked against plain torch on the CPU, and timed beside eager float16. It needs only `inference/`.
+
+PYTHONPATH=. python benchmarks/gpu.py [--recipe FOLDER --pictures FOLDER] [--device cpu]
+
+By default it takes the demo recipe and simulated parts. `--device cpu` runs the same steps with no GPU and no
+graph, to try the script; its times mean nothing.
+"""
+
+import argparse
+import dataclasses
+import tempfile
+import time
+import tomllib
+import typing
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from common import report
+
+from acquisition.images import list_images, read_image
+from acquisition.simulator.scene import render_pocket
+from acquisition.simulator.settings import SimulatorSettings
+from inference.anomaly.settings import QUICK_SCHEDULE as TEACHING
+from inference.anomaly.var_mndr.training import train_var_mndr
+from inference.body.finder import BodyFinder, conform, whole_frame
+from inference.body.views import frame_upright, frame_window, upright_crop
+from inference.detection.settings import QUICK_AUGMENTATION, QUICK_SCHEDULE
+from inference.detection.tiles import Example
+from inference.detection.training import train_detector
+from inference.inspector import Inspector
+from inference.pipeline.work import Work
+from inference.runtime.engine import Runtime
+from inference.settings import DecisionPoints, ModelSettings
+from inference.training.settings import Job
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument(
+    "--recipe", type=Path, default=Path(__file__).parents[1] / "resources/demo", help="With both detectors."
+)
+parser.add_argument("--pictures", type=Path)
+parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+parser.add_argument("--count", type=int, default=200, help="Of parts, and of training steps.")
+args = parser.parse_args()
+
+
+def built(kind, value):
+    """Settings from TOML. The app does this with pydantic, which a bare server lacks."""
+    if isinstance(value, list):
+        return tuple(built(typing.get_args(kind)[0] if typing.get_args(kind) else None, one) for one in value)
+    if not isinstance(value, dict):
+        return value
+    kind = next(one for one in (kind, *typing.get_args(kind)) if dataclasses.is_dataclass(one))
+    return kind(**{name: built(typing.get_type_hints(kind)[name], one) for name, one in value.items()})
+
+
+def median_ms(call, items):
+    times = []
+    for item in [*items[:5], *items]:
+        started = time.perf_counter()
+        call(item)
+        times.append(1000 * (time.perf_counter() - started))
+    return round(float(np.median(times[-len(items) :])), 2)
+
+
+def steps_a_second(train):
+    """Over the second half of the run, when cuDNN has chosen its kernels."""
+    times = []
+    train(Job(steps=args.count, on_progress=lambda _: times.append(time.perf_counter())))
+    half = times[len(times) // 2 :]
+    return round((len(half) - 1) / (half[-1] - half[0]), 1)
+
+
+settings = built(ModelSettings, tomllib.loads((args.recipe / "recipe.toml").read_text("utf-8"))["models"])
+if args.pictures:
+    frames = [conform(read_image(path), settings.frame) for path in list_images(args.pictures)[: args.count]]
+else:
+    frames = [
+        render_pocket(SimulatorSettings(seed=71, defect_rate=0.3), index + 1).pixels for index in range(args.count)
+    ]
+with tempfile.TemporaryDirectory() as folder:
+    scratch = Path(folder)
+    runtime = Runtime(scratch, "cuda" if args.device == "cuda" else "torch")
+    runtime.device = args.device
+    reference = Inspector(settings, args.recipe, Runtime(scratch, "torch"), DecisionPoints())
+    single, batched = (
+        Inspector(settings, args.recipe, runtime, DecisionPoints(), batched=one) for one in (False, True)
+    )
+
+    expected, started = [reference.inspect(frame) for frame in frames], time.perf_counter()
+    with ThreadPoolExecutor(batched.pipeline.parts_at_once) as pool:
+        together = list(pool.map(batched.inspect, frames))
+    report(runtime=single.runtime_label, batched_parts_per_second=round(len(frames) / (time.perf_counter() - started)))
+    for name, found in {"single": [single.inspect(frame) for frame in frames], "batched": together}.items():
+        pairs = list(zip(found, expected, strict=True))
+        report(
+            against_reference=name,
+            parts=len(pairs),
+            largest_score_difference=max(abs(one.anomaly.score - other.anomaly.score) for one, other in pairs),
+            same_classes=sum(
+                {d.label for d in one.defects} == {d.label for d in other.defects} for one, other in pairs
+            ),
+        )
+
+    finder = BodyFinder.load(settings.body, args.recipe) if settings.body else None
+    parts = [(frame, finder.find(frame) if finder else whole_frame(frame)) for frame in frames]
+    works = []
+    for frame, body in parts:
+        upright, _, judged = frame_upright(frame, body, finder, settings.anomaly.view)
+        works.append(Work(frame, upright, judged, frame_window(body, settings.detector.view)))
+    *anomaly, detector = single.engines
+    views = [(work.upright.render(work.frame), work.window.render(work.frame)) for work in works]
+    graph = median_ms(single.pipeline.run, works)
+    eager = median_ms(lambda view: ([one.fast(view[0]) for one in anomaly], detector.fast(view[1])), views)
+    whole = median_ms(single.inspect, frames)
+    report(pipeline_ms=graph, eager_networks_ms=eager, times_eager=round(eager / graph, 1), with_body_ms=whole)
+
+    # What the boxes hold does not change the speed.
+    examples = [Example(window, np.array([[40.0, 40, 70, 70]]), np.array([0])) for _, window in views]
+    crops = [upright_crop(frame, body, finder, settings.anomaly.view) for frame, body in parts]
+    report(
+        detector_steps_per_second=steps_a_second(
+            lambda job: train_detector(examples, settings.detector, QUICK_SCHEDULE, QUICK_AUGMENTATION, job, scratch)
+        ),
+        var_mndr_steps_per_second=steps_a_second(
+            lambda job: train_var_mndr(crops, settings.anomaly.var_mndr, TEACHING, job, scratch)
+        ),
+    )

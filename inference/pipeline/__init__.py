@@ -1,0 +1,1 @@
+"""From a frame and its framings to the networks' outputs: on the CPU, or all on a GPU."""
