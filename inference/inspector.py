@@ -78,7 +78,7 @@ class Inspector:
         if work.upright is None or self._regions is None:
             return None
         anomaly = fuse_heats(self._models, heats, self._regions, work.upright.from_frame)
-        if not work.exact and is_close_call(anomaly.score, self._models, self._decisions.anomaly_scores):
+        if not work.exact and is_close_call(anomaly.model_scores, self._models, self._decisions.anomaly_scores):
             again = replace(work, window=None, exact=True)
             return self._anomaly(again, self.pipeline.run(again).heats)
         return anomaly
@@ -94,4 +94,6 @@ class Inspector:
                 again = replace(work, upright=None, exact=True)
                 return self._defects(again, self.pipeline.run(again).detector)
         found = decode(output, settings, self._least_confidence)
+        if not len(found.classes):
+            return ()
         return tuple(defects_in_frame(found, settings, work.window.from_frame, size_of(work.frame)).values())

@@ -1,7 +1,7 @@
 """From the anomaly models' maps to one map and one score, on the scale of good parts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -62,10 +62,13 @@ def fuse(standard_scores: Sequence[float] | Sequence[Array]) -> Array:
     return fused
 
 
-def is_close_call(score: float, models: Sequence[AnomalyModel], limits: Iterable[float]) -> bool:
-    """Whether lower precision could have put the score on the wrong side of a limit."""
-    doubts = [model.reading.doubt / model.calibration.score_spread for model in models if model.engine.reduced]
-    return any(abs(score - limit) < max(doubts, default=0) for limit in limits)
+def is_close_call(scores: Mapping[str, float], models: Sequence[AnomalyModel], limits: Iterable[float]) -> bool:
+    """Whether lower precision could have put the fused score on the wrong side of a limit."""
+    doubts = [model.engine.reduced * model.reading.doubt / model.calibration.score_spread for model in models]
+    least, most = fuse(
+        [scores[model.reading.name] + np.array([-doubt, doubt]) for model, doubt in zip(models, doubts, strict=True)]
+    )
+    return any(least < limit <= most for limit in limits)
 
 
 def fuse_heats(models: Sequence[AnomalyModel], heats: Sequence[Array], regions: Regions, from_frame: Affine) -> Anomaly:

@@ -11,7 +11,7 @@ from inference.geometry import Array, Size, size_of
 
 # The paper subtracts hue. Chroma is hue's Cartesian form: it does not wrap round and it fades out on
 # grey. It outweighs brightness, which is all that a shadow changes and all that monochrome has.
-_LUMA_AND_CHROMA = np.array([[0.5, 0.75, 0.75]], np.float32)
+_LUMA_AND_CHROMA = np.array([[0.5, 0.75, 0.75]] * 3, np.float32)  # OpenCV is far faster with three rows than one
 _BRIDGE = np.ones((3, 3), np.uint8)
 _MOST_GAIN = 1.5
 LEAST_THRESHOLD = 6
@@ -39,7 +39,7 @@ def difference(picture: Image, background: Image) -> Image:
     """How unlike the background each pixel is, allowing for a change of the light as a whole."""
     lit = relit(background, picture)
     apart = cv2.absdiff(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb), cv2.cvtColor(lit, cv2.COLOR_BGR2YCrCb))
-    return cv2.blur(cv2.transform(apart, _LUMA_AND_CHROMA), (3, 3))
+    return cv2.blur(cv2.extractChannel(cv2.transform(apart, _LUMA_AND_CHROMA), 0), (3, 3))
 
 
 def outlines(unlike: Image, threshold: float) -> list[Array]:

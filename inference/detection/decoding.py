@@ -58,7 +58,7 @@ def log_odds(probability: float) -> float:
 def decode(output: Array, settings: DetectorSettings, least_confidence: float) -> Detections:
     if not np.isfinite(output).all():
         raise InferenceError("the defect detector's output is not a number")
-    anchors, classes = np.nonzero(output[:, 4:] >= log_odds(least_confidence))
+    anchors, classes = np.divmod(np.flatnonzero(output[:, 4:] >= log_odds(least_confidence)), output.shape[1] - 4)
     logits = output[anchors, 4 + classes]
     order = np.argsort(-logits, kind="stable")[:_MOST_CANDIDATES]
     anchors, classes, confidences = anchors[order], classes[order], 1 / (1 + np.exp(-logits[order]))

@@ -22,10 +22,9 @@ from inference.geometry import similarity, size_of
 from inference.layers import fold_batch_norms
 from inference.pipeline.packet import Packet
 from inference.pipeline.steps import Cutter, heat
-from inference.pipeline.work import Outputs, Work
+from inference.pipeline.work import PARTS_AT_ONCE, Outputs, Work
 from inference.runtime.cuda import gpu_failures, placed
 from inference.runtime.engine import Engine, agrees
-from inference.runtime.network import PARTS_AT_ONCE
 from inference.settings import ModelSettings
 
 BATCH = 8

@@ -9,9 +9,8 @@ from acquisition.images import Image
 from inference.anomaly.models import AnomalyModel
 from inference.body.views import Framing
 from inference.geometry import Array
-from inference.pipeline.work import Outputs, Work
+from inference.pipeline.work import PARTS_AT_ONCE, Outputs, Work
 from inference.runtime.engine import Engine
-from inference.runtime.network import PARTS_AT_ONCE
 
 
 class HostPipeline:
@@ -19,7 +18,7 @@ class HostPipeline:
         """Plain torch is not `threaded`: each of its calls takes every core."""
         self._models, self._detector = models, detector
         self.parts_at_once = PARTS_AT_ONCE if threaded else 1
-        self._helpers = ThreadPoolExecutor(3 * PARTS_AT_ONCE if threaded else 1, "network")
+        self._helpers = ThreadPoolExecutor(3 if threaded else 1, "network")
 
     def run(self, work: Work) -> Outputs:
         timings = {}

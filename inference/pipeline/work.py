@@ -5,6 +5,8 @@ from acquisition.images import Image
 from inference.body.views import Framing
 from inference.geometry import Array
 
+PARTS_AT_ONCE = 3  # so that the networks never wait while a part is being found
+
 
 @dataclass(frozen=True, slots=True)
 class Work:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from torch import nn
 
 PROBE_KEY = "probe"
-PARTS_AT_ONCE = 2  # on the CPU: networks this small use two cores better side by side than in turn
 
 # One picture of the probe's size in, the network's float32 output for it out. Threads may share it.
 Runner: TypeAlias = Callable[[Image], Array]

@@ -14,13 +14,14 @@ import numpy as np
 
 from acquisition.images import Image
 from inference.geometry import Array
-from inference.runtime.network import PARTS_AT_ONCE, Compiled, Network, Runner
+from inference.runtime.network import Compiled, Network, Runner
 
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # or the import reports to Google Analytics
 
 import openvino
 
-_GRAPH_VERSION = 1  # raise it when a network's code changes, so that cached conversions are not used
+_STREAMS = 2  # networks this small use the cores better side by side than in turn
+_GRAPH_VERSION = 2  # raise it when a network's code changes, so that cached conversions are not used
 
 
 def compile_openvino(network: Network, cache: Path) -> Compiled:
@@ -46,12 +47,12 @@ def _load(folder: Path) -> Compiled:
     core = openvino.Core()
     model = core.read_model(folder / "network.xml")
 
-    def runner(precision: str) -> Runner:
+    def runner(precision: str, streams: int) -> Runner:
         # Pinning would put the threads of every process on the same cores.
-        options = {"INFERENCE_PRECISION_HINT": precision, "NUM_STREAMS": PARTS_AT_ONCE, "ENABLE_CPU_PINNING": False}
+        options = {"INFERENCE_PRECISION_HINT": precision, "NUM_STREAMS": streams, "ENABLE_CPU_PINNING": False}
         compiled = core.compile_model(model, "CPU", options)
         idle: queue.LifoQueue[Any] = queue.LifoQueue()
-        for _ in range(PARTS_AT_ONCE):
+        for _ in range(streams):
             idle.put(compiled.create_infer_request())
 
         def run(picture: Image) -> Array:
@@ -68,8 +69,9 @@ def _load(folder: Path) -> Compiled:
         return run
 
     if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
-        return Compiled(expected, runner("f32"), runner("bf16"), "bf16")
-    return Compiled(expected, runner("f32"))
+        # float32 is then for close calls, which are rare and already late: each gets every core.
+        return Compiled(expected, runner("f32", 1), runner("bf16", _STREAMS), "bf16")
+    return Compiled(expected, runner("f32", _STREAMS))
 
 
 def _convert(network: Network, folder: Path) -> None:

@@ -23,7 +23,7 @@ def scoring(score, zones=()):
 @pytest.mark.parametrize(("spread", "fast", "close"), [(0.2, abs, False), (0.02, abs, True), (0.02, round, False)])
 def test_the_more_alike_good_parts_are_the_wider_a_close_call_is(spread, fast, close):
     model = AnomalyModel(MEMORY, Engine(None, fast, round, ""), Calibration(score_spread=spread))
-    assert is_close_call(3, [model], [4, 9]) == close
+    assert is_close_call({"memory": 3}, [model], [4, 9]) == close
 
 
 @pytest.mark.parametrize(("slack", "expected"), [(None, 0), (2, 3), (9, 0)])

@@ -59,7 +59,7 @@ class PartMemory(nn.Module):
             (as_input(pictures, self.imagenet_mean.dtype) - self.imagenet_mean) * self.imagenet_gain
         )
         both = torch.cat([fine, functional.interpolate(coarse, scale_factor=2.0, mode="bilinear")], dim=1)
-        return functional.avg_pool2d(both, 3, 1, 1).flatten(2).permute(2, 0, 1)
+        return functional.avg_pool2d(both, 3, 1, 1).permute(0, 2, 3, 1).flatten(1, 2).transpose(0, 1)
 
     def forward(self, pictures: Tensor) -> Tensor:
         distances: Tensor = self.bank(self.features(pictures))
