@@ -1,93 +1,92 @@
-"""The whole station beside Anomalib's and Ultralytics' networks in OpenVINO, on the same frames, in one run.
+"""The whole station beside Anomalib and Ultralytics, on the same frames, in turns.
 
-python benchmarks/peers.py PEER_PYTHON      that of an environment with anomalib, ultralytics and openvino
+python benchmarks/peers.py PEER_PYTHON [--rounds 3]      that of an environment with anomalib, ultralytics and openvino
 
-The peers get random weights, which cost the same time as trained ones, and do no logging. Their frames are
-already decoded; the station's are not.
+ONEDNN_MAX_CPU_ISA=AVX2 in the environment gives both what a processor without bf16 or AVX-512 would run.
 """
 
+import argparse
 import json
-import os
 import subprocess
-import sys
 import tempfile
-import time
+import threading
+import timeit
+from dataclasses import replace
 from pathlib import Path
 
+import cv2
+import numpy as np
+import psutil
 from common import report, varispect
 
-BANK = 219 * 32 * 32 // 10  # PatchCore's default coreset of the 219 good capsules
+from acquisition.images import list_images, read_image, write_image
+from app.home import Home
+from app.recipes.library import Library, carry_over
+from app.station.loop import open_station
+from app.station.protocol import RunOrder
+from inference.runtime.engine import Runtime
+
+PARTS = 400
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument("peer_python")
+parser.add_argument("--rounds", type=int, default=3)
+args = parser.parse_args()
 
 
-def milliseconds(call, frames):
-    for frame in frames[:3]:
-        call(frame)
-    started = time.perf_counter()
-    for frame in frames:
-        call(frame)
-    return round(1000 * (time.perf_counter() - started) / len(frames), 1)
-
-
-def time_peers(folder):
-    import cv2
-    import openvino
-    import torch
-    from anomalib.models.image.efficient_ad.torch_model import EfficientAdModel
-    from anomalib.models.image.patchcore.torch_model import PatchcoreModel
-    from ultralytics import YOLO, settings
-    from ultralytics.nn.tasks import DetectionModel
-
-    settings.update(sync=False)
-    frames = [cv2.imread(str(path)) for path in sorted((folder / "images").iterdir())]
-    patchcore = PatchcoreModel(["layer2", "layer3"], "wide_resnet50_2", pre_trained=False)
-    patchcore.memory_bank = torch.randn(BANK, 1536)
-    figures = {}
-
-    class Outputs(torch.nn.Module):
-        """Tracing cannot take the fields that Anomalib leaves empty."""
-
-        def __init__(self, model):
-            super().__init__()
-            self.model = model
-
-        def forward(self, pictures):
-            found = self.model(pictures)
-            return found.pred_score, found.anomaly_map
-
-    for name, model in {"efficient_ad_s": EfficientAdModel(384), "patchcore": patchcore}.items():
-        graph = openvino.convert_model(
-            Outputs(model).eval(), example_input=torch.rand(1, 3, 256, 256), input=[1, 3, 256, 256]
-        )
-        compiled = openvino.compile_model(graph, "CPU", {"PERFORMANCE_HINT": "LATENCY"})
-        figures[name] = milliseconds(
-            lambda one, run=compiled: run(cv2.dnn.blobFromImage(one, 1 / 255, (256, 256))), frames[:15]
-        )
-    os.chdir(folder)
-    detector = YOLO("yolo11n.yaml")
-    arguments, detector.model = detector.model.args, DetectionModel("yolo11n.yaml", nc=8, verbose=False)
-    detector.model.args, detector.model.task = arguments, "detect"
-    exported = YOLO(detector.export(format="openvino", imgsz=(480, 640)), task="detect")
-    figures["yolo11n"] = milliseconds(lambda frame: exported.predict(frame, imgsz=(480, 640), verbose=False), frames)
-    report(**figures)
-
-
-if sys.argv[1] == "--as-peer":
-    time_peers(Path(sys.argv[2]))
-    sys.exit()
-with tempfile.TemporaryDirectory() as scratch:
-    parts = Path(scratch, "parts")
-    varispect("simulate", parts, "--count", 100, "--seed", 41, "--set", "defect_rate=0.05")
-    quiet = {
-        "OPENVINO_TELEMETRY_OPTOUT": "1",
-        "YOLO_OFFLINE": "true",
-        "YOLO_AUTOINSTALL": "false",
-        "HF_HUB_OFFLINE": "1",
+def publish_parts_of_demo(library):
+    """Without the memory the limits are a little loose, which changes no timing."""
+    demo = library.open("demo")
+    models, rules = demo.recipe.models, demo.recipe.rules
+    changes = {
+        "papers": {"models": replace(models, anomaly=replace(models.anomaly, memory=None))},
+        "detector": {"models": replace(models, anomaly=None), "rules": rules.model_copy(update={"anomaly": None})},
     }
-    command = [sys.argv[1], Path(__file__).resolve(), "--as-peer", parts]
-    said = subprocess.run(command, env=os.environ | quiet, stdout=subprocess.PIPE, text=True, check=True).stdout
-    peers = json.loads(said.splitlines()[-1])
-    own = json.loads(
-        varispect("bench", "--camera", f"folder:{parts / 'images'}", "--json", "--home", Path(scratch, "home"))[0]
-    )
-    pair = min(peers["efficient_ad_s"], peers["patchcore"]) + peers["yolo11n"]
-    report(peers_ms=peers, **own, times_the_peers=round(own["top_parts_per_second"] * pair / 1000, 1))
+    for name, change in changes.items():
+        with library.changing(name), library.draft(name) as draft:
+            carry_over(demo.folder, draft, change["models"].files())
+            library.activate(library.publish(name, draft, demo.recipe.model_copy(update=change)))
+
+
+def all_but_networks_ms(home, camera):
+    """Processor time of Python's threads, less the one that reads the files. OpenVINO computes on its own."""
+    marks = []
+
+    def mark(part):
+        if part.result.frame.id in (20, PARTS - 20):
+            own = {thread.native_id for thread in threading.enumerate() if thread.name != "capture"}
+            marks.append(sum(one.user_time + one.system_time for one in psutil.Process().threads() if one.id in own))
+
+    with open_station(home, Runtime(home.cache)) as station:
+        station.accept(RunOrder(camera=camera, recipe="demo"))
+        station.run([mark])
+    return 1000 * (marks[1] - marks[0]) / (PARTS - 40)
+
+
+def one_round(home, pictures):
+    command = [args.peer_python, Path(__file__).with_name("peer_inference.py"), pictures]
+    figures = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
+    for recipe in ("demo", "papers", "detector"):
+        order = ("--recipe", recipe, "--camera", f"folder:{pictures}", "--count", PARTS, "--home", home.root)
+        own = json.loads(varispect("bench", *order, "--json")[0])
+        figures[recipe] = 1000 / own["top_parts_per_second"]
+        figures |= {f"{recipe}_latency_{name}": value for name, value in own["latency_ms"].items()}
+    jpeg = cv2.imencode(".jpg", read_image(list_images(pictures)[0]))[1]
+    figures["all_but_networks"] = all_but_networks_ms(home, f"folder:{pictures}")
+    figures["imdecode"] = 5 * timeit.timeit(lambda: cv2.imdecode(jpeg, cv2.IMREAD_COLOR), number=200)
+    figures["times_the_pair"] = (min(figures["efficient_ad_s"], figures["patchcore"]) + figures["yolo11n"]) / figures[
+        "demo"
+    ]
+    report(runtime=own["runtime"], **{name: round(value, 1) for name, value in figures.items()})
+    return figures
+
+
+with tempfile.TemporaryDirectory() as folder:
+    scratch = Path(folder)
+    home = Home.at(scratch / "home")
+    varispect("simulate", scratch / "parts", "--count", PARTS, "--seed", 47, "--set", "defect_rate=0.05")
+    for path in list_images(scratch / "parts/images"):  # a camera's frames need no decoding
+        write_image(scratch / "raw" / f"{path.stem}.bmp", read_image(path))
+    publish_parts_of_demo(Library(home))
+    rounds = [one_round(home, scratch / "raw") for _ in range(args.rounds)]
+report(median_ms={name: round(np.median([one[name] for one in rounds]), 1) for name in rounds[0]})

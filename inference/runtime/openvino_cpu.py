@@ -6,6 +6,7 @@ import queue
 import shutil
 import tempfile
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -45,12 +46,11 @@ def describe_processor() -> str:
 def _load(folder: Path) -> Compiled:
     expected = np.load(folder / "expected.npy")
     core = openvino.Core()
-    model = core.read_model(folder / "network.xml")
 
     def runner(precision: str, streams: int) -> Runner:
         # Pinning would put the threads of every process on the same cores.
         options = {"INFERENCE_PRECISION_HINT": precision, "NUM_STREAMS": streams, "ENABLE_CPU_PINNING": False}
-        compiled = core.compile_model(model, "CPU", options)
+        compiled = core.compile_model(core.read_model(folder / "network.xml"), "CPU", options)
         idle: queue.LifoQueue[Any] = queue.LifoQueue()
         for _ in range(streams):
             idle.put(compiled.create_infer_request())
@@ -70,7 +70,9 @@ def _load(folder: Path) -> Compiled:
 
     if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
         # float32 is then for close calls, which are rare and already late: each gets every core.
-        return Compiled(expected, runner("f32", 1), runner("bf16", _STREAMS), "bf16")
+        with ThreadPoolExecutor() as compilers:
+            exact, reduced = compilers.map(runner, ("f32", "bf16"), (1, _STREAMS))
+        return Compiled(expected, exact, reduced, "bf16")
     return Compiled(expected, runner("f32", _STREAMS))
 
 
