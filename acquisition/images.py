@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -54,8 +54,8 @@ def read_image(path: Path, *, keep_depth: bool = False) -> Image:
     return reduced.astype(np.uint8)
 
 
-def encode_image(image: Image, suffix: str) -> bytes:
-    encoded, data = cv2.imencode(suffix, image)
+def encode_image(image: Image, suffix: str, options: Sequence[int] = ()) -> bytes:
+    encoded, data = cv2.imencode(suffix, image, options)
     if not encoded:
         raise ImageError(f"the picture cannot be encoded as {suffix}")
     return data.tobytes()

@@ -102,7 +102,7 @@ def alarms(home):
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("study", choices=["plc", "alarms"])
 parser.add_argument("--parts", type=int, default=10_000)
-parser.add_argument("--rate", type=float, default=12, help="Parts a second.")
+parser.add_argument("--rate", type=float, default=25, help="Parts a second.")
 args = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
     {"plc": plc, "alarms": alarms}[args.study](Path(scratch))

@@ -1,8 +1,6 @@
 """The whole station beside Anomalib and Ultralytics, on the same frames, in turns.
 
 python benchmarks/peers.py PEER_PYTHON [--rounds 3]      that of an environment with anomalib, ultralytics and openvino
-
-ONEDNN_MAX_CPU_ISA=AVX2 in the environment gives both what a processor without bf16 or AVX-512 would run.
 """
 
 import argparse

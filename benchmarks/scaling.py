@@ -42,7 +42,8 @@ def frames(scratch):
         judge = Judge(Library(home).open("r"), Runtime(home.cache))
         timings = [judge(Frame(0, "", picture)).record()["timings_ms"] for picture in pictures * 4]
         models = judge.version.recipe.models
-        medians = {stage: round(np.median([one[stage] for one in timings]), 1) for stage in timings[0]}
+        # Not the total: to a model that has hardly learned, every part is a close call.
+        medians = {stage: round(np.median([one[stage] for one in timings]), 1) for stage in ("body", "networks")}
         report(
             megapixels=round(0.3072 * zoom**2, 1),
             views=[models.anomaly.view.size, models.detector.view.size],

@@ -70,6 +70,12 @@ def map_boxes(boxes_xyxy: Array, affine: Affine) -> Array:
     return np.hstack([centres - halves, centres + halves])
 
 
+def bounds(points: Array) -> tuple[Array, Array]:
+    """The least and the greatest x and y. numpy is slow to reduce across rows of two."""
+    columns = np.ascontiguousarray(points.T)
+    return columns.min(axis=1), columns.max(axis=1)
+
+
 def clip_boxes(boxes_xyxy: Array, size: Size) -> Array:
     clipped: Array = np.clip(boxes_xyxy, 0, [*size, *size])
     return clipped

@@ -4,6 +4,7 @@ import shutil
 import time
 from contextlib import suppress
 
+import cv2
 from sqlalchemy import delete, func, insert, select
 
 from acquisition.images import Image, ImageError, encode_image
@@ -19,6 +20,11 @@ SAMPLE, NEAR = "sample", "near"
 _GIGABYTE = 10**9
 _AT_A_TIME = 50  # deletions, so that making room never holds up a verdict for long
 _REST_SECONDS = 10  # after finding nothing that may be deleted
+# Sensor noise leaves no runs to look for, so this is nearly as small as the default, in two thirds of the time.
+_QUICK_PNG = (
+    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY),
+    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP),
+)
 
 
 class PictureKeeper:
@@ -36,7 +42,7 @@ class PictureKeeper:
             return None
         path = self._home.pictures / f"{row['time']:%Y-%m-%d/%H}" / f"{row['uuid']}.{self._settings.format}"
         try:
-            data = encode_image(pixels, path.suffix)
+            data = encode_image(pixels, path.suffix, _QUICK_PNG if path.suffix == ".png" else ())
             if not self._make_room(len(data), samples_only=kept_as == SAMPLE):
                 if kept_as != SAMPLE:
                     self.trouble = "there is no room for pictures: clear the review queue, release lots, or add space"

@@ -19,6 +19,8 @@ from app.text import storable
 
 Row: TypeAlias = dict[str, Any]
 
+_INSERT = insert(inspections).returning(inspections.c.sequence)  # built once, so that its cache key is too
+
 
 def utc_now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
@@ -79,8 +81,7 @@ class Store:
     ) -> list[int]:
         """Inspections with their pictures, events and deliveries, all in one. Returns the sequence numbers."""
         with self.writing() as connection:
-            statement = insert(inspections).returning(inspections.c.sequence)
-            numbers = sorted(connection.scalars(statement, rows)) if rows else []
+            numbers = sorted(connection.scalars(_INSERT, rows)) if rows else []
             if entries := [{**one, "sequence": number} for number, one in zip(numbers, kept, strict=False) if one]:
                 connection.execute(insert(pictures), entries)
             for table, more in ((events, happened), (deliveries, told)):

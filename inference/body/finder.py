@@ -14,7 +14,7 @@ from inference.body import segment
 from inference.body.pose import Pose, Template
 from inference.body.settings import BODY_FILE, BodySettings, FrameSettings, Region
 from inference.errors import InferenceError
-from inference.geometry import Array, Point, centre_of, map_points, resizing, size_of
+from inference.geometry import Array, Point, bounds, centre_of, map_points, resizing, size_of
 
 SELDOM_COVERED = 12  # of 255: a pixel that fewer good parts cover is not the part's
 _DEBRIS = 0.1  # of the taught area: anything smaller is not a part
@@ -96,7 +96,8 @@ class BodyFinder:
         else:
             pose = self.template.find_pose(outline, mask, small, settings.symmetry, settings.turn)
         unit = zoom / (settings.pixels_per_mm or 1)
-        width, height = np.ptp(map_points(outline, pose.upright()), axis=0) * unit
+        low, high = bounds(map_points(outline, pose.upright()))
+        width, height = (high - low) * unit
         measurements = {
             "parts": len(parts),
             "edge_contact": segment.edges_touched(outline, settings.search_size),

@@ -17,6 +17,7 @@ from inference.geometry import Affine, Array, Point, centre_of, map_points, simi
 
 _ANGLES = 120
 _RINGS = 32
+_DAMPING = 0.1 * np.eye(3)
 _SYMMETRY_TOLERANCE = 0.07  # of the part's radius
 
 
@@ -113,9 +114,9 @@ class Template:
             upright = map_points(points, pose.upright())
             distance, slope_x, slope_y = self._sample(upright + self.centre).T
             turning = (slope_y * upright[:, 0] - slope_x * upright[:, 1]) * (may_turn / self._radius)
-            slopes = np.stack([slope_x, slope_y, turning])
+            slopes = np.array([slope_x, slope_y, turning])
             weighted = slopes / (1 + (distance / tolerance) ** 2)
-            x, y, arc = np.linalg.solve(weighted @ slopes.T + 0.1 * np.eye(3), weighted @ distance)
+            x, y, arc = cv2.solve(weighted @ slopes.T + _DAMPING, weighted @ distance[:, None])[1].ravel().tolist()
             cos, sin = math.cos(pose.angle), math.sin(pose.angle)
             centre = (pose.centre[0] + cos * x - sin * y, pose.centre[1] + sin * x + cos * y)
             pose = Pose(centre, pose.angle + arc / self._radius)

@@ -27,7 +27,8 @@ def reduce(frame: Image, size: Size) -> Image:
 
 def light_gain(picture: Image, background: Image) -> Array:
     """For each colour, how much brighter the picture's rim is."""
-    gain: Array = np.median((_rim(picture) + 8.0) / (_rim(background) + 8.0), axis=0)
+    ratios = np.sort((_rim(picture) + 8.0) / (_rim(background) + 8.0), axis=0)
+    gain: Array = (ratios[len(ratios) // 2] + ratios[(len(ratios) - 1) // 2]) / 2  # np.median takes far longer
     return gain
 
 
@@ -54,7 +55,8 @@ def filled(outline: Array, size: Size) -> Image:
 
 
 def edges_touched(outline: Array, size: Size) -> int:
-    return int((outline.min(axis=0) <= 0).sum() + (outline.max(axis=0) >= np.subtract(size, 1)).sum())
+    left, top, width, height = cv2.boundingRect(outline)
+    return (left <= 0) + (top <= 0) + (left + width >= size[0]) + (top + height >= size[1])
 
 
 def estimate_background(pictures: Sequence[Image]) -> Image:

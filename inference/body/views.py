@@ -15,7 +15,19 @@ from acquisition.images import Image
 from inference.body.finder import Body, BodyFinder
 from inference.body.segment import within
 from inference.body.settings import BodySettings, FrameSettings, Region, View
-from inference.geometry import Affine, Array, Size, centre_of, map_points, round_up, similarity, size_of, then, warp
+from inference.geometry import (
+    Affine,
+    Array,
+    Size,
+    bounds,
+    centre_of,
+    map_points,
+    round_up,
+    similarity,
+    size_of,
+    then,
+    warp,
+)
 
 STRIDE = 32  # both networks halve a picture five times
 PADDING_BGR = (114, 114, 114)
@@ -137,8 +149,7 @@ def _quarter_turned(body: Body, outline: Array) -> tuple[float, Array, Array]:
 
 def _turned(outline: Array, angle: float) -> tuple[float, Array, Array]:
     """The angle, and the middle (in the frame) and span of the outline's box when it is turned back by it."""
-    points = map_points(outline, similarity((0, 0), (0, 0), -angle))
-    low, high = points.min(axis=0), points.max(axis=0)
+    low, high = bounds(map_points(outline, similarity((0, 0), (0, 0), -angle)))
     return angle, map_points((low + high) / 2, similarity((0, 0), (0, 0), angle)), high - low
 
 
