@@ -24,6 +24,7 @@ def anomaly_limits(good_scores: Array, false_reject_rate: float | None) -> Limit
 
     With no share given it is 2% where good parts are alike. Where some have blemishes, a limit that
     let those pass would let real defects pass too, so it follows the bulk and may fail up to 8%.
+    Nor is it raised past every good part for the doubt in a small sample: doubt is not a pass.
     """
     rate = false_reject_rate or _USUAL_RATE
     review = _exceeded_by(good_scores, rate)
@@ -32,6 +33,8 @@ def anomaly_limits(good_scores: Array, false_reject_rate: float | None) -> Limit
         middle = np.median(good_scores)
         bulk = middle + _normal_reach(rate, len(good_scores)) * 1.4826 * np.median(abs(good_scores - middle))
         review = min(review, max(float(bulk), _exceeded_by(good_scores, _MOST_RATE)))
+        if 1 / (len(good_scores) + 1) <= _MOST_RATE:  # the chance that a new part scores higher than all of these
+            review = min(review, float(good_scores.max()) + 0.001)
     return Limits(review=round(review, 3), reject=round(reject, 3))
 
 

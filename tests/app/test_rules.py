@@ -84,6 +84,15 @@ def test_blemished_good_parts_do_not_loosen_the_default_limit():
     assert anomaly_limits(blemished, 0.02).review > 6
 
 
+@pytest.mark.parametrize("count", [12, 20, 44])
+def test_few_good_parts_do_not_loosen_the_default_limit(count):
+    rng = np.random.default_rng(0)
+    samples = rng.normal(size=(200, count))
+    reviews = np.array([anomaly_limits(scores, None).review for scores in samples])
+    assert (reviews <= samples.max(axis=1) + 0.002).all()
+    assert (rng.normal(size=(2000, 1)) >= reviews).mean() < 0.09
+
+
 def test_only_a_plainly_odd_picture_is_singled_out():
     measured = [{"area": area} for area in np.random.default_rng(0).normal(1000, 5, 200)]
     assert plainly_odd(measured) == {}
