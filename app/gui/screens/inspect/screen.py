@@ -42,10 +42,11 @@ class InspectScreen(Screen):
         left = column((self.picture, 1), row(*self.layers.values(), None, self.picture.zoom_buttons()), self.rejects)
         side = panel(column(self.verdict, self.counts, (self.trend, 1), (self.pareto, 1)), width=440)
         self.setLayout(column(self.controls, (row((left, 1), side), 1)))
-        self._status, self._charted = Status(), Status()
+        self._status = Status()
+        self._charts = deque((draw, Status()) for draw in (self._draw_trend, self._draw_rejects, self._draw_pareto))
         self._rejected: deque[Row] = deque(maxlen=_REJECTS)
-        # Charts and thumbnails cost more than the rest, and the station needs the processor.
-        self._timer = QTimer(self, interval=_CHART_MS)
+        # Charts and thumbnails cost more than the rest, and the station needs the processor: they take turns.
+        self._timer = QTimer(self, interval=_CHART_MS // len(self._charts))
         self._timer.timeout.connect(self._chart)
         self._timer.start()
         self.show_update(Update(desk.status))
@@ -75,12 +76,20 @@ class InspectScreen(Screen):
             self.verdict.show_record(None)
 
     def _chart(self) -> None:
-        status = self._status
-        if not self.isVisible() or (status.run, status.sequence) == (self._charted.run, self._charted.sequence):
-            return
-        self._charted = status
-        self.trend.redraw(status.limits)
+        status, (draw, drawn) = self._status, self._charts.popleft()
+        due = self.isVisible() and (status.run, status.sequence) != (drawn.run, drawn.sequence)
+        self._charts.append((draw, status if due else drawn))
+        if due:
+            draw()
+
+    def _draw_trend(self) -> None:
+        self.trend.redraw(self._status.limits)
+
+    def _draw_rejects(self) -> None:
         self.rejects.show_tiles(list(map(self._tile, self._rejected)))
+
+    def _draw_pareto(self) -> None:
+        status = self._status
         query = Query(lot=status.lot) if status.lot else Query(run=status.run or -1)
         self.desk.tasks.run(
             self, lambda: defect_counts(self.desk.store, query).items(), self.pareto.show_counts, latest="pareto"
