@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import psutil
@@ -28,9 +29,10 @@ def test_the_window_replays_the_last_run_with_the_same_verdicts(user, home, mixe
     assert list(screen.trend.scores) == [line["anomaly_score"] for line in ran]
     assert not window.footer.simulated.isVisible()
     failed = [line["sequence"] + 30 for line in reversed(ran) if line["verdict"] != "pass"]
-    user.wait(lambda: [tile.record["sequence"] for tile in screen.rejects.tiles] == failed[:6] and screen.pareto.counts)
-    name, count = screen.pareto.counts[0]
-    assert count == sum(name in {one["label"] for one in line["defects"]} for line in ran)
+    user.wait(lambda: [tile.record["sequence"] for tile in screen.rejects.tiles] == failed[:6])
+    found = Counter(label for line in ran for label in {one["label"] for one in line["defects"]})
+    user.wait(lambda: [count for _, count in screen.pareto.counts] == [count for _, count in found.most_common(5)])
+    assert all(found[name] == count for name, count in screen.pareto.counts)
     screen.rejects.choose(screen.rejects.tiles[1])
     user.wait(lambda: window.history.part.picture.pixels is not None)
     assert window.history.parts.current["sequence"] == failed[1]
