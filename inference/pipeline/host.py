@@ -1,7 +1,7 @@
 """On the CPU: OpenCV cuts the views, and a part's networks run side by side."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -18,26 +18,25 @@ class HostPipeline:
         """Plain torch is not `threaded`: each of its calls takes every core."""
         self._models, self._detector = models, detector
         self.parts_at_once = PARTS_AT_ONCE if threaded else 1
-        self._helpers = ThreadPoolExecutor(3 if threaded else 1, "network")
+        self._helpers = ThreadPoolExecutor(3, "network") if threaded else None
 
     def run(self, work: Work) -> Outputs:
-        timings = {}
+        jobs, timings = {}, {}
+        if self._detector and work.window:
+            jobs["detector"] = partial(_detect, self._detector, work.window, work)
+        if work.upright and work.judged_mask is not None:
+            crop = work.upright.render(work.frame)
+            jobs |= {one.reading.name: partial(_heat, one, crop, work.judged_mask, work.exact) for one in self._models}
 
-        def timed(name: str, job: Callable[[], Array]) -> Array:
+        def timed(name: str) -> Array:
             started = time.perf_counter()
-            output = job()
+            output = jobs[name]()
             timings[name] = (time.perf_counter() - started) * 1000
             return output
 
-        detecting, heating = None, []
-        if self._detector and work.window:
-            detecting = self._helpers.submit(timed, "detector", partial(_detect, self._detector, work.window, work))
-        if work.upright and work.judged_mask is not None:
-            crop = work.upright.render(work.frame)
-            for model in self._models:
-                job = partial(_heat, model, crop, work.judged_mask, work.exact)
-                heating.append(self._helpers.submit(timed, model.reading.name, job))
-        return Outputs([one.result() for one in heating], detecting.result() if detecting else None, timings)
+        outputs = dict(zip(jobs, (self._helpers.map if self._helpers else map)(timed, jobs), strict=True))
+        detector = outputs.pop("detector", None)
+        return Outputs(list(outputs.values()), detector, {name: timings[name] for name in jobs})
 
 
 def _detect(engine: Engine, window: Framing, work: Work) -> Array:
