@@ -27,12 +27,13 @@ INSERT INTO inspections (run, time, verdict, defects, lot, uuid, part_id, operat
 SELECT :run, datetime(:start + n / :rate, 'unixepoch') || '.000000',
     CASE WHEN n % 100003 = 7 THEN 'error' WHEN n % 20 = 0 OR n % 100003 = 9 THEN 'reject'
         WHEN n % 100 = 1 THEN 'review' ELSE 'pass' END,
-    CASE WHEN n % 100003 = 9 THEN '[{"label":"rare"}]'
-        WHEN n % 20 = 0 THEN '[{"label":"d' || (n / 20 % 8) || '"}]' ELSE '[]' END,
+    CASE WHEN n % 100003 = 9 THEN '[{"label":"rare' || :box
+        WHEN n % 20 = 0 THEN '[{"label":"d' || (n / 20 % 8) || :box ELSE '[]' END,
     :lot, printf('%036d', n), n, 'operator', 'genicam:1', 'bin', 'recipe', 1, 1, 0.5, '["within all limits"]',
     '{"memory":0.1234,"var_mndr":0.1234}', :measurements, '{"body":2.1,"anomaly":30.1,"detector":20.1,"total":52.3}', ''
 FROM parts
 """
+BOX = '","confidence":0.8123,"box_xyxy":[310.2,188.5,331.9,207.4]}]'
 MEASUREMENTS = (
     '{"parts":1.0,"edge_contact":0.0,"area":121.53,"width":18.87,"height":11.76,"perimeter":66.21,'
     '"outline_deviation":0.31,"brightness":110.89,"contrast":35.12,"sharpness":67.11,"redness":-16.12,"blueness":14.01}'
@@ -47,7 +48,9 @@ for run in range(RUNS) if last_run(store) is None else ():
     begun = begin_run(store, f"L{run % 50}", "camera", "recipe@1", "runtime")
     span = {"first": run * each + 1, "last": (run + 1) * each, "start": int(START.timestamp()), "rate": A_SECOND}
     with store.writing() as connection:
-        connection.exec_driver_sql(FILL, {**span, "run": begun.run, "lot": begun.lot, "measurements": MEASUREMENTS})
+        connection.exec_driver_sql(
+            FILL, {**span, "run": begun.run, "lot": begun.lot, "measurements": MEASUREMENTS, "box": BOX}
+        )
 
 middle = START + timedelta(seconds=args.rows / A_SECOND / 2 + 123)
 times = [(None, None), (middle, middle + timedelta(hours=1)), (None, middle), (middle, None)]

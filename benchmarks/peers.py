@@ -1,6 +1,6 @@
 """The whole station beside Anomalib and Ultralytics, on the same frames, in turns.
 
-python benchmarks/peers.py PEER_PYTHON [--rounds 3]      that of an environment with anomalib, ultralytics and openvino
+python benchmarks/peers.py PEER_PYTHON [--rounds 5]      that of an environment with anomalib, ultralytics and openvino
 """
 
 import argparse
@@ -11,6 +11,7 @@ import threading
 import timeit
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ from common import report, varispect
 
 from acquisition.images import list_images, read_image, write_image
 from app.home import Home
+from app.jobs.bench import bench
 from app.recipes.library import Library, carry_over
 from app.station.loop import open_station
 from app.station.protocol import RunOrder
@@ -28,7 +30,7 @@ PARTS = 400
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("peer_python")
-parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument("--rounds", type=int, default=5)
 args = parser.parse_args()
 
 
@@ -69,6 +71,10 @@ def one_round(home, pictures):
         own = json.loads(varispect("bench", *order, "--json")[0])
         figures[recipe] = 1000 / own["top_parts_per_second"]
         figures |= {f"{recipe}_latency_{name}": value for name, value in own["latency_ms"].items()}
+    with mock.patch("inference.runtime.openvino_cpu.has_bf16", return_value=False):
+        plain = bench(home, Library(home).open("demo"), f"folder:{pictures}", PARTS, Runtime(home.cache))
+    figures["fp32"] = 1000 / plain["top_parts_per_second"]
+    figures |= {f"fp32_latency_{name}": value for name, value in plain["latency_ms"].items()}
     jpeg = cv2.imencode(".jpg", read_image(list_images(pictures)[0]))[1]
     figures["all_but_networks"] = all_but_networks_ms(home, f"folder:{pictures}")
     figures["imdecode"] = 5 * timeit.timeit(lambda: cv2.imdecode(jpeg, cv2.IMREAD_COLOR), number=200)

@@ -39,8 +39,11 @@ def compile_openvino(network: Network, cache: Path) -> Compiled:
 
 def describe_processor() -> str:
     core = openvino.Core()
-    precision = "bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "fp32"
-    return f"{core.get_property('CPU', 'FULL_DEVICE_NAME').strip()}, in {precision}"
+    return f"{core.get_property('CPU', 'FULL_DEVICE_NAME').strip()}, in {'bf16' if has_bf16(core) else 'fp32'}"
+
+
+def has_bf16(core: Any) -> bool:
+    return "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
 def _load(folder: Path) -> Compiled:
@@ -68,7 +71,7 @@ def _load(folder: Path) -> Compiled:
 
         return run
 
-    if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+    if has_bf16(core):
         # float32 is then for close calls, which are rare and already late: each gets every core.
         with ThreadPoolExecutor() as compilers:
             exact, reduced = compilers.map(runner, ("f32", "bf16"), (1, _STREAMS))
