@@ -65,7 +65,9 @@ def results(
     station_home = open_home(context, home)
     with closing(Store(station_home.database)) as store:
         query = Query(lot, verdict, since, until, defect)
-        found = _from_plant(station_home, query, station) if plant else oldest_first(store, query)
+        found = (
+            _from_plant(station_home, query, station) if plant else oldest_first(store, query, COLUMNS if csv else ())
+        )
         rows = map(printable, golden_samples(store) if golden else found)
         if report:
             from app.report.lot import write_lot_report

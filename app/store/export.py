@@ -23,11 +23,11 @@ def write_csv(rows: Iterable[Row], path: Path, columns: Sequence[str] = COLUMNS)
             row["defects"] = "; ".join(
                 f"{one['label']} {one['confidence']:.2f} {one['box_xyxy']}" for one in row["defects"]
             )
-            writer.writerow(_as_plain(row[name]) for name in columns)
+            writer.writerow([_as_plain(value) if isinstance(value := row[name], str) else value for name in columns])
             count += 1
     return count
 
 
-def _as_plain(value: object) -> object:
+def _as_plain(text: str) -> str:
     """A spreadsheet would run text that begins like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,6 +1,6 @@
 """Finding and counting inspections. The tallies say where to look, so the size of the log hardly matters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -51,11 +51,13 @@ def _spans(store: Store, query: Query) -> list[tuple[int, int]]:
     return sorted((first, last) for first, last in found if first is not None)
 
 
-def _page(store: Store, query: Query, first: int, last: int, count: int, *, backwards: bool) -> list[Row]:
+def _page(
+    store: Store, query: Query, first: int, last: int, count: int, *, backwards: bool, columns: Sequence[str] = ()
+) -> list[Row]:
     column, number = inspections.c, inspections.c.sequence
     timely = [column.time >= _utc(query.since)] if query.since else []
     timely += [column.time <= _utc(query.until)] if query.until else []
-    statement = select(inspections).where(column.sample == "", *timely)
+    statement = select(*([column[name] for name in columns] or column)).where(column.sample == "", *timely)
     choices = [statement.where(column.verdict == query.verdict) if query.verdict else statement]
     if query.defect:
         # The index is in order only within a verdict.
@@ -67,10 +69,11 @@ def _page(store: Store, query: Query, first: int, last: int, count: int, *, back
     return sorted((row for page in pages for row in page), key=lambda row: row["sequence"], reverse=backwards)[:count]
 
 
-def oldest_first(store: Store, query: Query, after: int = 0) -> Iterator[Row]:
+def oldest_first(store: Store, query: Query, columns: Sequence[str] = ()) -> Iterator[Row]:
     """A page at a time: any number fit in memory, and a slow reader holds no transaction open."""
+    after = 0
     for first, last in _spans(store, query):
-        while page := _page(store, query, max(first, after + 1), last, _PAGE, backwards=False):
+        while page := _page(store, query, max(first, after + 1), last, _PAGE, backwards=False, columns=columns):
             yield from with_deliveries(store, page)
             after = page[-1]["sequence"]
 
