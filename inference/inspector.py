@@ -19,7 +19,7 @@ from inference.pipeline.work import Pipeline, Work
 from inference.runtime.engine import Runtime
 from inference.settings import DecisionPoints, ModelSettings
 
-_CLOSE_CALL = 0.2  # in log-odds of a confidence
+_CLOSE_CALL = 0.3  # in log-odds of a confidence
 
 
 class Inspector:

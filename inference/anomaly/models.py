@@ -57,7 +57,7 @@ def _log_odds(peak: float) -> float:
     return math.log(max(peak, 1e-12) / max(1 - peak, 1e-7))
 
 
-VAR_MNDR = Reading("var_mndr", _mean_probability, _log_odds, doubt=0.1)
+VAR_MNDR = Reading("var_mndr", _mean_probability, _log_odds, doubt=0.26)
 MEMORY = Reading("memory", cv2.resize, lambda peak: math.log(max(peak, 1e-12)), doubt=0.04)
 
 
@@ -66,6 +66,10 @@ class AnomalyModel:
     reading: Reading
     engine: Engine
     calibration: Calibration
+
+    def doubt(self) -> float:
+        """How far lower precision may move the score, in standard deviations of good parts."""
+        return self.engine.reduced * max(self.reading.doubt, 2 * self.engine.error) / self.calibration.score_spread
 
     def exact_heat(self, crop: Crop) -> Array:
         return self.reading.heat(self.engine.exact(crop.pixels), crop.judged_mask)

@@ -64,10 +64,7 @@ def fuse(standard_scores: Sequence[float] | Sequence[Array]) -> Array:
 
 def is_close_call(scores: Mapping[str, float], models: Sequence[AnomalyModel], limits: Iterable[float]) -> bool:
     """Whether lower precision could have put the fused score on the wrong side of a limit."""
-    doubts = [model.engine.reduced * model.reading.doubt / model.calibration.score_spread for model in models]
-    least, most = fuse(
-        [scores[model.reading.name] + np.array([-doubt, doubt]) for model, doubt in zip(models, doubts, strict=True)]
-    )
+    least, most = fuse([scores[model.reading.name] + model.doubt() * np.array([-1, 1]) for model in models])
     return any(least < limit <= most for limit in limits)
 
 

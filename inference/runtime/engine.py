@@ -15,12 +15,15 @@ RuntimeName: TypeAlias = Literal["auto", "cuda", "openvino", "torch"]
 
 # Root-mean-square error on the probe, as a share of the output's own.
 _EXACT_TOLERANCE = 1e-3
-_REDUCED_TOLERANCE = 4e-2
+_REDUCED_TOLERANCE = 6e-2
 
 
 def agrees(found: Array, expected: Array, *, reduced: bool) -> bool:
-    tolerance = _REDUCED_TOLERANCE if reduced else _EXACT_TOLERANCE
-    return bool(np.linalg.norm(found - expected) <= tolerance * np.linalg.norm(expected))
+    return _error(found, expected) <= (_REDUCED_TOLERANCE if reduced else _EXACT_TOLERANCE)
+
+
+def _error(found: Array, expected: Array) -> float:
+    return float(np.linalg.norm(found - expected) / (np.linalg.norm(expected) + 1e-30))
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Engine:
     fast: Runner
     exact: Runner
     precision: str
+    error: float = 0.0  # of `fast`, on the probe
 
     @property
     def reduced(self) -> bool:
@@ -62,8 +66,8 @@ class Runtime:
                 f"{self.name} and plain torch disagree on {network.weights.name}: "
                 f"delete {self._cache}, or use --runtime torch"
             )
-        if compiled.reduced is not None and agrees(compiled.reduced(probe), compiled.expected, reduced=True):
-            return Engine(network, compiled.reduced, compiled.exact, compiled.precision)
+        if compiled.reduced and (error := _error(compiled.reduced(probe), compiled.expected)) <= _REDUCED_TOLERANCE:
+            return Engine(network, compiled.reduced, compiled.exact, compiled.precision, error)
         return Engine(network, compiled.exact, compiled.exact, "fp32")
 
     def _compile(self, network: Network) -> Compiled:

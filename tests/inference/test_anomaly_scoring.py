@@ -20,9 +20,12 @@ def scoring(score, zones=()):
     return fuse_heats([AnomalyModel(MEMORY, None, Calibration())], [heat], Regions(zones, (8, 8)), None)
 
 
-@pytest.mark.parametrize(("spread", "fast", "close"), [(0.2, abs, False), (0.02, abs, True), (0.02, round, False)])
-def test_the_more_alike_good_parts_are_the_wider_a_close_call_is(spread, fast, close):
-    model = AnomalyModel(MEMORY, Engine(None, fast, round, ""), Calibration(score_spread=spread))
+@pytest.mark.parametrize(
+    ("spread", "fast", "error", "close"),
+    [(0.08, abs, 0.01, False), (0.02, abs, 0.01, True), (0.08, abs, 0.05, True), (0.02, round, 0, False)],
+)
+def test_a_close_call_is_wider_where_good_parts_are_alike_or_the_precision_is_rough(spread, fast, error, close):
+    model = AnomalyModel(MEMORY, Engine(None, fast, round, "", error), Calibration(score_spread=spread))
     assert is_close_call({"memory": 3}, [model], [4, 9]) == close
 
 
