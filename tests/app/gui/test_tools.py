@@ -16,15 +16,21 @@ def test_limits_are_dragged_and_rules_and_settings_are_typed(user, qtbot, home):
     window = user.open()
     recipes = user.go(window.recipes)
     user.wait(lambda: recipes.limits.parts)
-    plot, old = recipes.limits.chart.plot, recipes.limits.review.value()
-    start, *way = (plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(score, 5))) for score in (old, 3.5, 3, 2))
-    qtbot.mouseMove(plot.viewport(), start)
-    qtbot.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
-    for point in way:
-        qtbot.wait(30)
-        qtbot.mouseMove(plot.viewport(), point)
-    qtbot.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=way[-1])
-    assert abs(recipes.limits.review.value() - 2) < 0.1 and recipes.limits.changes.items
+    plot, review = recipes.limits.chart.plot, recipes.limits.review
+
+    def drag_to_two():
+        scores = (review.value(), 3.5, 3, 2)
+        start, *way = (plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(score, 5))) for score in scores)
+        qtbot.mouseMove(plot.viewport(), start)
+        qtbot.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+        for point in way:
+            qtbot.wait(30)
+            qtbot.mouseMove(plot.viewport(), point)
+        qtbot.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=way[-1])
+        return abs(review.value() - 2) < 0.1
+
+    # The chart's axes shift as it is first painted, so a drag that was aimed before then can miss.
+    assert any(qtbot.wait(200) or drag_to_two() for _ in range(5)) and recipes.limits.changes.items
 
     recipes.tabs.setCurrentIndex(1)
     recipes.rules.choose([key for key, _ in recipes.rules.items].index("rules.defects.pinhole.bin"))
