@@ -6,7 +6,7 @@ Triton, so it suits Windows. On torch's "cpu" device the same steps run without 
 
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
 
@@ -44,8 +44,10 @@ class DevicePipeline:
         self.parts_at_once = BATCH if batched else PARTS_AT_ONCE
         self._waiting: deque[tuple[Work, Future[Outputs]]] = deque()
         self._turn = threading.Lock()
-        build = partial(_Pass, settings, models, detector, device)
+        engines = {model.reading.name: model.engine for model in models} | ({_DETECTOR: detector} if detector else {})
         with gpu_failures():
+            folded = {name: (engine, fold_batch_norms(engine.network.module())) for name, engine in engines.items()}
+            build = partial(_Pass, settings, models, folded, device)
             self._exact, self._fast = build(1, exact=True), build(1, exact=False)
             self._batch = build(BATCH, exact=False) if batched else None
 
@@ -84,15 +86,18 @@ class _Pass:
         self,
         settings: ModelSettings,
         models: Sequence[AnomalyModel],
-        detector: Engine | None,
+        folded: Mapping[str, tuple[Engine, nn.Module]],
         device: str,
         batch: int,
         *,
         exact: bool,
     ) -> None:
+        detector = folded[_DETECTOR][0] if _DETECTOR in folded else None
         self._models, self._detector, self._exact = models, detector, exact
-        engines = {model.reading.name: model.engine for model in models} | ({_DETECTOR: detector} if detector else {})
-        self._modules = {name: _module(engine, device, exact) for name, engine in engines.items()}
+        self._modules = {
+            name: placed(module, device, torch.float16 if engine.reduced and not exact else torch.float32)
+            for name, (engine, module) in folded.items()
+        }
         views = {"upright": settings.anomaly, "window": settings.detector}
         self._cutters = {
             name: Cutter(name, one.view, settings.frame.size, device) for name, one in views.items() if one
@@ -150,11 +155,6 @@ class _Pass:
                     f"the GPU's pipeline and plain torch disagree on {engine.network.weights.name}: "
                     "use --runtime openvino"
                 )
-
-
-def _module(engine: Engine, device: str, exact: bool) -> nn.Module:
-    dtype = torch.float16 if engine.reduced and not exact else torch.float32
-    return placed(fold_batch_norms(engine.network.module()), device, dtype)
 
 
 def _captured(branches: Sequence[Callable[[], None]]) -> Callable[[], None]:
