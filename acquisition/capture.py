@@ -62,7 +62,9 @@ class Capture:
         while (part := self._next()) is not None:
             yield part
         if self._failure is not None:
-            raise CameraError(f"the camera failed: {self._failure}") from self._failure
+            raise CameraError(
+                Message("capture_failed", "the camera failed: {cause}", cause=str(self._failure))
+            ) from self._failure
 
     def _next(self) -> Acquisition | None:
         while True:

@@ -50,12 +50,18 @@ def read_image(path: Path) -> Image:
     try:
         size = path.stat().st_size
         if size == 0:
-            raise ImageError(f"{path} is empty")
+            raise ImageError(Message("file_empty", "{path} is empty", path=str(path)))
         if size > MAX_FILE_BYTES:
-            raise ImageError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
+            raise ImageError(
+                Message(
+                    "picture_too_large", "{path} is larger than {most} MB", path=str(path), most=MAX_FILE_BYTES >> 20
+                )
+            )
         data = path.read_bytes()  # imread cannot open non-ASCII paths on Windows
     except OSError as error:
-        raise ImageError(f"{path} cannot be read: {error.strerror}") from error
+        raise ImageError(
+            Message("unreadable", "{path} cannot be read: {cause}", path=str(path), cause=str(error.strerror))
+        ) from error
     try:
         image = _decode_jpeg(data, path) if data.startswith(b"\xff\xd8") else _decode(data, path)
     except cv2.error as error:
@@ -63,7 +69,14 @@ def read_image(path: Path) -> Image:
     except (ValueError, OSError, PIL.Image.DecompressionBombError) as error:
         raise _damaged(path) from error
     if image.dtype not in (np.uint8, np.uint16):
-        raise ImageError(f"{path} has pixels of type {image.dtype}: save it with 8 or 16 bits")
+        raise ImageError(
+            Message(
+                "pixel_type",
+                "{path} has pixels of type {type}: save it with 8 or 16 bits",
+                path=str(path),
+                type=str(image.dtype),
+            )
+        )
     return image
 
 
@@ -71,7 +84,13 @@ def _decode(data: bytes, path: Path) -> Image:
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
     _, pages = cv2.imdecodemulti(np.frombuffer(data, np.uint8), flags, range=(0, 2))
     if not pages and path.suffix.lower() in _NOT_DECODED.split():
-        raise ImageError(f"{path} is in a format that is not read: save it as PNG, TIFF, BMP or JPEG")
+        raise ImageError(
+            Message(
+                "format_not_read",
+                "{path} is in a format that is not read: save it as PNG, TIFF, BMP or JPEG",
+                path=str(path),
+            )
+        )
     if not pages:
         raise _damaged(path)
     if len(pages) > 1 and not _rest_are_previews(data):
@@ -124,7 +143,14 @@ def _damaged(path: Path) -> ImageError:
 
 
 def _too_large(path: Path) -> ImageError:
-    return ImageError(f"{path} has more than {MAX_PIXELS // 10**6} megapixels: crop or reduce it")
+    return ImageError(
+        Message(
+            "too_many_pixels",
+            "{path} has more than {most} megapixels: crop or reduce it",
+            path=str(path),
+            most=MAX_PIXELS // 10**6,
+        )
+    )
 
 
 def to_8_bits(image: Image, levels: Levels) -> Image:
@@ -138,8 +164,8 @@ def viewable(image: Image) -> Image:
     return image if image.dtype == np.uint8 else to_8_bits(image, (int(image.min()), int(image.max()) + 1))
 
 
-def encode_image(image: Image, suffix: str, options: Sequence[int] = ()) -> bytes:
-    encoded, data = cv2.imencode(suffix, image, options)
+def encode_image(image: Image, suffix: str) -> bytes:
+    encoded, data = cv2.imencode(suffix, image)
     if not encoded:
         raise ImageError(f"the picture cannot be encoded as {suffix}")
     return data.tobytes()
@@ -200,7 +226,9 @@ def find_files(folder: Path, suffixes: Container[str] | None = None) -> list[Pat
 
 
 def _refuse_folder(error: OSError) -> None:
-    raise ImageError(f"{error.filename} cannot be listed: {error.strerror}")
+    raise ImageError(
+        Message("unlistable", "{path} cannot be listed: {cause}", path=error.filename, cause=str(error.strerror))
+    )
 
 
 def _is_litter(name: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from acquisition.camera import CameraError
 from acquisition.images import Image
+from resources.messages import Message
 
 # By the first two pixels. OpenCV's two-letter names count from the second row, and swap red and blue.
 _TO_BGR = {
@@ -34,7 +35,13 @@ class _Format(NamedTuple):
 @cache
 def _format(name: str) -> _Format:
     if not (match := _NAME.fullmatch(name.replace("RGBA", "RGBa").replace("BGRA", "BGRa"))):
-        raise CameraError(f"the pixel format {name} is not supported: set a Mono, Bayer, RGB or BGR format")
+        raise CameraError(
+            Message(
+                "pixel_format_unsupported",
+                "the pixel format {name} is not supported: set a Mono, Bayer, RGB or BGR format",
+                name=name,
+            )
+        )
     colours, depth, packing = match[1], int(match[2]), match[3] or ""
     channels = len(colours) if colours[:3] in ("RGB", "BGR") else 1
     if packing == "Packed" and channels > 1:  # the old name for interleaved colours
@@ -52,7 +59,16 @@ def decode_pixels(
     rows, values = (height, width * form.channels) if padding else (1, height * width * form.channels)
     row_bytes = -(-values * form.stored_bits // 8)
     if len(data) < rows * (row_bytes + padding) - padding:
-        raise CameraError(f"the frame has {len(data)} bytes, too few for {width}×{height} in {name}")
+        raise CameraError(
+            Message(
+                "frame_too_short",
+                "the frame has {count} bytes, too few for {width}×{height} in {name}",
+                count=len(data),
+                width=width,
+                height=height,
+                name=name,
+            )
+        )
     stored = np.ndarray((rows, row_bytes), np.uint8, data, strides=(row_bytes + padding, 1))
     counts = _unpack(stored, form)[:, :values].reshape(height, -1)
     if form.depth > 8 or levels != (0, 1):

@@ -63,7 +63,10 @@ class UsbCamera:
         others = replace(settings, gain=None, roi=None, frame_rate=None, delivery_ms=None, features={})
         if left or top or others != CameraSettings():
             raise CameraError(
-                "a USB camera takes only gain, frame_rate, delivery_ms, features and a roi that starts at 0, 0"
+                Message(
+                    "usb_settings",
+                    "a USB camera takes only gain, frame_rate, delivery_ms, features and a roi that starts at 0, 0",
+                )
             )
         wanted = {"FRAME_WIDTH": width, "FRAME_HEIGHT": height, "FPS": settings.frame_rate, "GAIN": settings.gain}
         for name, value in (settings.features | wanted).items():
@@ -73,10 +76,24 @@ class UsbCamera:
 
     def _set(self, name: str, value: float) -> None:
         if (code := getattr(cv2, f"CAP_PROP_{name}", None)) is None:
-            raise CameraError(f"OpenCV has no camera property {name}: name one without its CAP_PROP_, such as EXPOSURE")
+            raise CameraError(
+                Message(
+                    "no_such_property",
+                    "OpenCV has no camera property {name}: name one without its CAP_PROP_, such as EXPOSURE",
+                    name=name,
+                )
+            )
         self._video.set(code, value)
         if abs((found := self._video.get(code)) - value) > 0.01 * abs(value):
-            raise CameraError(f"the camera has {name} {found:g} after being set to {value:g}: set what it can do")
+            raise CameraError(
+                Message(
+                    "property_not_kept",
+                    "the camera has {name} {found} after being set to {value}: set what it can do",
+                    name=name,
+                    found=f"{found:g}",
+                    value=f"{value:g}",
+                )
+            )
 
     def grab(self) -> Frame:
         asked, grabbed, now = time.perf_counter(), self._video.grab(), time.perf_counter()

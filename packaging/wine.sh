@@ -45,12 +45,13 @@ sys.addaudithook(before_qt_starts)
 END
     cp pyproject.toml "$folder/installed.toml"
 fi
+cp -u /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold}.ttf "$WINEPREFIX/drive_c/windows/Fonts"  # Qt looks only there
 echo "Z:$PWD" > "$packages/varispect.pth"
 
 # Microsoft's own runtimes, since Wine's lack functions that numpy calls. torch's OpenMP must not ask for NUMA nodes.
 WINEDLLOVERRIDES+=";ucrtbase,concrt140,vcomp140,msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait=n,b"
 WINEDLLOVERRIDES+=";vcruntime140,vcruntime140_1=n,b"
-export KMP_AFFINITY=disabled QT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu
+export KMP_AFFINITY=disabled
 unset PYTHONPATH
 case ${1:-} in
     test) set -- -m pytest "${@:2}" ;;

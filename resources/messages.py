@@ -1,5 +1,7 @@
 """What the station says, as a code and parameters. A sentence is made only where a person reads it."""
 
+from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 
@@ -20,6 +22,12 @@ class Message:
         """An exception may carry a message. Any other text, such as a driver's, has no translation."""
         carried = cause.args[0] if isinstance(cause, BaseException) and cause.args else cause
         return carried if isinstance(carried, Message) else cls("text", "{text}", text=str(cause))
+
+    @staticmethod
+    def joined(clauses: "Sequence[Message]") -> "Message":
+        return reduce(
+            lambda first, second: Message("and_also", "{first}, and {second}", first=first, second=second), clauses
+        )
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Message":

@@ -586,21 +586,31 @@
 <message><source>alarm_mixed</source><translation>混料：请检查送料器和批次（{reason}）</translation></message>
 <message><source>alarm_position</source><translation>工件位置与示教时不同：请检查相机支架和导轨</translation></message>
 <message><source>alarm_rate</source><translation>不良率从 {usual:.1%} 升至 {share:.0%}：可从最常见的缺陷查找原因</translation></message>
+<message><source>all_learned</source><translation>{version} 已学习过 {sets} 的全部图片：请用其他图片评估</translation></message>
 <message><source>all_well</source><translation>全部在限值内</translation></message>
+<message><source>and_also</source><translation>{first}，而且{second}</translation></message>
 <message><source>and_more</source><translation>{news}，另有 {count} 项</translation></message>
 <message><source>anomaly</source><translation>异常：分数 {score}，{verdict}限值 {limit}</translation></message>
 <message><source>archive_damaged</source><translation>{archive} 已损坏（{cause}）：请重新导出</translation></message>
 <message><source>archive_lacks</source><translation>{archive} 不是配方：其中缺少 {file}</translation></message>
+<message><source>archive_odd_file</source><translation>{archive} 含有不属于配方的 {file}：请重新导出</translation></message>
 <message><source>archive_too_large</source><translation>{archive} 不是配方：其文件超过 {most} 个，或大于 1 GB</translation></message>
 <message><source>archive_unreadable</source><translation>{archive} 已损坏或不是配方（{cause}）：请重新导出</translation></message>
 <message><source>bad_gauge_name</source><translation>测量项的名称在此视角中不能重复，且最多由 32 个 a 至 z 的字母和数字组成</translation></message>
 <message><source>bad_recipe_name</source><translation>“{name}”不能作为配方名：最多 64 个文字、数字、空格和 . + - _</translation></message>
 <message><source>bad_region</source><translation>查找区域必须位于 {width}×{height} 的图像内，且每边至少 16 像素</translation></message>
 <message><source>bad_user_name</source><translation>用户名应为 1 至 {most} 个字符</translation></message>
+<message><source>bad_without_defect</source><translation>{picture} 位于不良品之中，但 {origin} 没有给它标缺陷：请改正其一</translation></message>
+<message><source>bad_would_pass</source><translation>不良品 {names} 现在会通过</translation></message>
 <message><source>below_range</source><translation>{label} {value} 低于示教范围 {low} 至 {high}</translation></message>
 <message><source>below_tolerance</source><translation>{label} {value} 低于下限 {limit}</translation></message>
+<message><source>blot_passed</source><translation>{count} 件带有占 {share} 面积污斑的工件中，它放过了 {passed} 件</translation></message>
 <message><source>body_cut_off</source><translation>本体没有完整地处于视野中</translation></message>
 <message><source>both_limits_needed</source><translation>此项检查的两个限值都必须填写</translation></message>
+<message><source>box_invalid</source><translation>{origin} 第 {box} 个框：没有名称、没有面积，或位于 {width}×{height} 的图片之外；请改正或删除</translation></message>
+<message><source>box_outside</source><translation>框必须位于 {width}×{height} 的图片内，且先给出左上角</translation></message>
+<message><source>boxes_to_learn</source><translation>待学习的框：{boxes}。良品：{good}。</translation></message>
+<message><source>building_on</source><translation>将以 {base} 为基础。如要以更新的版本为基础，请给出 --recipe {name}@{newest}。</translation></message>
 <message><source>camera_away</source><translation>相机已断开</translation></message>
 <message><source>camera_frozen</source><translation>相机重复发送了先前的图像</translation></message>
 <message><source>camera_in_order</source><translation>相机已恢复正常</translation></message>
@@ -611,6 +621,8 @@
 <message><source>cameras_unpaired</source><translation>这些相机的图像无法配对成工件：请由 PLC 触发，或全部使用软件触发的相机、文件夹、监视文件夹或模拟器中的同一种</translation></message>
 <message><source>cannot_be_corrected</source><translation>{version} 没有可纠正的工件记忆：请先用良品示教</translation></message>
 <message><source>cannot_listen</source><translation>Modbus 无法监听 {address}：请填写本机地址，以及空闲且允许使用的端口</translation></message>
+<message><source>capture_failed</source><translation>相机出错：{cause}</translation></message>
+<message><source>cell_unclear</source><translation>{origin}：“{cell}”没有说明工件是否良好：请写 good 或缺陷名称</translation></message>
 <message><source>changed_between_views</source><translation>此工件的各视角之间发生了换型</translation></message>
 <message><source>changed_over</source><translation>检测站已换型到 {recipe}</translation></message>
 <message><source>changed_under_trigger</source><translation>Trigger 置位期间改变了工件编号或视角</translation></message>
@@ -619,19 +631,29 @@
 <message><source>check_in_order</source><translation>点检已恢复正常</translation></message>
 <message><source>check_needed</source><translation>需要标准样件点检，因为{cause}</translation></message>
 <message><source>check_passed</source><translation>{recipe} 的标准样件点检已通过</translation></message>
+<message><source>classes_unnamed</source><translation>没有文件给出 {path} 的类别：请添加 classes.txt，每行一个名称</translation></message>
 <message><source>coating_end_not_found</source><translation>未找到引线上包封的终点</translation></message>
 <message><source>code_while_loading</source><translation>正在加载配方：请稍后再输入批号</translation></message>
 <message><source>copies_left_out</source><translation>已排除 {count} 张与其他图片完全相同的图片。</translation></message>
 <message><source>crossed_unseen</source><translation>{cause}；可能有工件未被拍到</translation></message>
+<message><source>cuda_unusable</source><translation>无法使用 CUDA：{cause}</translation></message>
 <message><source>cut_off_before_told</source><translation>检测站被中断，无法确认 PLC 已读取判定</translation></message>
+<message><source>cvat_video</source><translation>{path} 是 CVAT 的视频格式：请导出为“CVAT for images”</translation></message>
 <message><source>deadline_missed</source><translation>判定超过了 {ms:g} ms 的时限</translation></message>
 <message><source>defect</source><translation>{label}，置信度 {confidence}</translation></message>
+<message><source>defective_tried</source><translation>{count} 个不良示例中有 {before} 个通过了最初的限值，现在有 {now} 个通过。</translation></message>
 <message><source>defects</source><translation>{label} ×{count}，置信度 {confidence}</translation></message>
+<message><source>defects_unmarked</source><translation>{path} 中的缺陷没有框或掩膜：请标注它们，或使用 `varispect teach`</translation></message>
 <message><source>delay_unknown</source><translation>相机不提供准确时间，其延迟仍在测量中：请只在 TriggerAck 时触发相机</translation></message>
+<message><source>detector_follows</source><translation>每张图片有一个工件，检测器将跟随它。--whole-frame 则会检测整幅图。</translation></message>
 <message><source>detector_left_out</source><translation>缺陷检测器不适用于这些图片，已排除：请重新训练。</translation></message>
+<message><source>detector_not_a_number</source><translation>缺陷检测器的输出不是数字</translation></message>
+<message><source>detector_trained</source><translation>已用 {steps} 步学习了 {count} 张图片。</translation></message>
+<message><source>diverged</source><translation>训练发散：请换一个 --seed 重新开始</translation></message>
 <message><source>driver_crashed</source><translation>相机驱动已崩溃</translation></message>
 <message><source>driver_failed</source><translation>相机驱动出错：{cause}</translation></message>
 <message><source>driver_silent</source><translation>相机驱动没有响应</translation></message>
+<message><source>drops_models</source><translation>它去掉了 {active} 的 {models}</translation></message>
 <message><source>edge_not_found</source><translation>未找到其边缘</translation></message>
 <message><source>ended_before_read</source><translation>PLC 读取判定之前运行已结束</translation></message>
 <message><source>engineer_needed</source><translation>只有操作员时将无人能做更改：请先添加工程师</translation></message>
@@ -645,8 +667,15 @@
 <message><source>feature_range</source><translation>可用范围为 {least:g} 至 {most:g}</translation></message>
 <message><source>feature_refused</source><translation>相机不接受 {name} {value}：{remedy}</translation></message>
 <message><source>feature_steps</source><translation>可用范围为 {least} 至 {most}，步长 {step}</translation></message>
+<message><source>file_empty</source><translation>{path} 是空的</translation></message>
+<message><source>file_too_large</source><translation>{path} 超过了此类文件的上限 {most} MB</translation></message>
+<message><source>finds_nothing</source><translation>它的检测器几乎检不出已标注的缺陷</translation></message>
+<message><source>flag_not_ticked</source><translation>{path} 没有图形，且标志“{flag}”未勾选：请勾选一个标志</translation></message>
 <message><source>folder_for_each_view</source><translation>此配方有多个视角：请选择为每个视角各含一个子文件夹的文件夹，子文件夹名为 {views}</translation></message>
 <message><source>folder_not_empty</source><translation>{folder} 不是空文件夹：请选择新的文件夹</translation></message>
+<message><source>follows_its_part</source><translation>{base} 已示教为跟随工件：请去掉 --whole-frame，或训练新配方</translation></message>
+<message><source>forgets_classes</source><translation>它不再识别 {classes}，而 {active} 能检出并分选它们</translation></message>
+<message><source>format_not_read</source><translation>不支持 {path} 的格式：请保存为 PNG、TIFF、BMP 或 JPEG</translation></message>
 <message><source>frame_before_trigger</source><translation>图像早于触发到达</translation></message>
 <message><source>frame_depth</source><translation>图像最多只用了 16 位中的 12 位，而配方不是按此位深示教的：请重新示教，或设置 frame.levels</translation></message>
 <message><source>frame_incomplete</source><translation>图像不完整：请检查线缆</translation></message>
@@ -655,18 +684,34 @@
 <message><source>frame_not_tied</source><translation>无法确定图像对应哪次触发</translation></message>
 <message><source>frame_number_jumped</source><translation>相机的帧号跳过了 {count}</translation></message>
 <message><source>frame_number_repeated</source><translation>相机重复了先前的帧号</translation></message>
+<message><source>frame_numbers_repeat</source><translation>相机不断重复帧号</translation></message>
 <message><source>frame_size</source><translation>图像为 {size}，而配方是用 {taught} 示教的</translation></message>
+<message><source>frame_too_short</source><translation>该帧只有 {count} 字节，不足以构成 {name} 格式的 {width}×{height} 图像</translation></message>
 <message><source>frames_bridged</source><translation>跟踪工件期间有 {count} 帧丢失或不可用</translation></message>
+<message><source>frames_untriggered</source><translation>相机未经触发就发送图像：请检查它的其他触发功能</translation></message>
 <message><source>gauge_does_not_fit</source><translation>测量项 {name} 是在形状或大小不同的工件上放置的：请先删除它，示教后再重新放置</translation></message>
 <message><source>good_parts_not_gauged</source><translation>{parts} 件良品中有 {count} 件无法测量{label}，它们不会通过：{cause}</translation></message>
+<message><source>good_parts_untaught</source><translation>无法示教良品：{cause}。</translation></message>
+<message><source>good_with_defect</source><translation>{picture} 位于良品之中，但 {origin} 给它标了缺陷：请改正其一</translation></message>
+<message><source>good_would_fail</source><translation>{known} 件已知良品中有 {count} 件现在不会通过</translation></message>
+<message><source>gpu_disagrees</source><translation>GPU 流水线与原生 torch 对 {file} 的结果不一致：请使用 --runtime openvino</translation></message>
+<message><source>gpu_failed</source><translation>GPU 出错（{cause}）：请重启工位，或使用 --runtime openvino</translation></message>
 <message><source>gpu_in_order</source><translation>GPU 已恢复正常</translation></message>
 <message><source>gpu_unused</source><translation>显卡未被使用，检测站因此较慢：请查看 `varispect doctor`</translation></message>
+<message><source>in_line</source><translation>{path} 第 {line} 行：{cause}</translation></message>
 <message><source>in_view</source><translation>{view}：{reason}</translation></message>
 <message><source>inactive_chosen</source><translation>选用了未启用的 {version} 进行分选</translation></message>
 <message><source>inspection_failed</source><translation>检测出错：{cause}</translation></message>
 <message><source>install_producer</source><translation>{missing}：请安装相机厂商的驱动，或给出其 .cti 文件的路径</translation></message>
 <message><source>jpeg_damaged</source><translation>{path} 已损坏、不完整或不是正常的 JPEG 文件（{cause}）</translation></message>
 <message><source>known_changed</source><translation>{known} 件已知工件中有 {count} 件的判定改变。</translation></message>
+<message><source>knows_no_good</source><translation>它不认识良品，任何没见过的缺陷都会通过（请给出 --good）</translation></message>
+<message><source>label_ambiguous</source><translation>{what} 可能属于 {files} 中的任何一个：请重命名</translation></message>
+<message><source>label_contradicts</source><translation>{origin} 称 {picture} 为良品，却又给它标了缺陷：请改正</translation></message>
+<message><source>labelled_picture_missing</source><translation>{path} 提到的 {picture} 不在 {folder} 中：请改正</translation></message>
+<message><source>labels_disagree</source><translation>{one} 没有给 {picture} 标缺陷，而 {other} 标了：请改正其一</translation></message>
+<message><source>labels_invalid</source><translation>{origin} 不是有效的 {form}（{cause}）：请改正或重新导出</translation></message>
+<message><source>lacks_view</source><translation>它缺少 {active} 的视角 {view}</translation></message>
 <message><source>last_check_failed</source><translation>上次点检未通过</translation></message>
 <message><source>lead_cut_off</source><translation>引线超出视野</translation></message>
 <message><source>lead_edge_not_found</source><translation>未找到引线的边缘</translation></message>
@@ -674,15 +719,21 @@
 <message><source>lead_unlike_taught</source><translation>{label} {value} 与示教工件相差很大</translation></message>
 <message><source>leads_out_of_view</source><translation>引线超出视野，因此不测量其长度和张开量。</translation></message>
 <message><source>leads_touch</source><translation>引线相碰或交叉</translation></message>
+<message><source>learned_left_out</source><translation>已略去 {version} 学习过的 {count} 张图片。</translation></message>
+<message><source>left_out_boxes</source><translation>已略去 {files} 中不在工件上的框。</translation></message>
 <message><source>left_out_empty</source><translation>因未找到工件而排除：{files}。</translation></message>
 <message><source>left_out_odd</source><translation>因与其余图片明显不同而排除：{files}。见 {folder}；如果确为良品，请使用 --keep-odd。</translation></message>
+<message><source>left_out_unfit</source><translation>因没有示教尺寸的工件或缺陷没有框而略去：{files}。</translation></message>
+<message><source>library_missing</source><translation>{target} 需要额外的库：请连同 `postgres` 或 `mqtt` 选项安装 Varispect</translation></message>
 <message><source>limits_out_of_order</source><translation>第一个限值必须小于第二个</translation></message>
 <message><source>limits_set</source><translation>限值：复核 {review}，剔除 {reject}。{count} 件未参与学习的良品中有 {failed} 件会被误判，真实比例最高可能为 {share}。仅凭良品无法知道会漏检多少不良品，请用 `varispect evaluate` 测量。</translation></message>
+<message><source>line_not_borne</source><translation>良品上没有“{line}”这一行：{seen}</translation></message>
 <message><source>line_unreadable</source><translation>良品上的“{line}”无法识别：请改善光照或对焦</translation></message>
 <message><source>list</source><translation>{one}，{other}</translation></message>
 <message><source>log_damaged</source><translation>记录 {path} 已损坏（{cause}）：请运行 `varispect backup`，再恢复到新的工作目录</translation></message>
 <message><source>log_in_order</source><translation>记录已恢复正常</translation></message>
 <message><source>log_lost</source><translation>记录 {path} 已被删除或替换：请重新启动检测站</translation></message>
+<message><source>log_newer</source><translation>日志 {path} 来自更新的 Varispect：请升级本工位</translation></message>
 <message><source>log_salvaged</source><translation>备份中的记录已损坏（{cause}）：已从中救回 {count} 条检测结果，原文件保留为 {name}</translation></message>
 <message><source>log_unusable</source><translation>无法使用记录 {path}（{cause}）：请检查磁盘和文件</translation></message>
 <message><source>look_too_rare</source><translation>外观为“{look}”的图片太少（{files}）：请增加此类图片，或将其移除</translation></message>
@@ -692,10 +743,15 @@
 <message><source>lot_code_changed</source><translation>批号现为“{code}”</translation></message>
 <message><source>lot_held</source><translation>批次 {lot} 已冻结</translation></message>
 <message><source>lot_released</source><translation>批次 {lot} 已解冻</translation></message>
+<message><source>lower_map</source><translation>它的 mAP50 为 {map}，而 {active} 为 {before}</translation></message>
 <message><source>made_from</source><translation>{news}，基于 {base}</translation></message>
+<message><source>many_escapes</source><translation>{count} 件不良品中有 {passed} 件通过</translation></message>
+<message><source>many_false_rejects</source><translation>{count} 件良品中有 {failed} 件未通过</translation></message>
+<message><source>marker_damaged</source><translation>{path} 中没有版本号：请运行 `varispect recipes activate {name}@N`</translation></message>
 <message><source>marking_invalid</source><translation>印字读作 {read}，不是有效的 {expected}</translation></message>
 <message><source>marking_misread</source><translation>印字读作 {read}，而不是 {expected}</translation></message>
 <message><source>marking_missing</source><translation>印字 {expected} 缺失或无法识别</translation></message>
+<message><source>marking_not_borne</source><translation>良品上没有“{line}”：请核对，或给出 --marking {none}</translation></message>
 <message><source>marking_odd</source><translation>印字读作 {read}，但有字符与示教时不同</translation></message>
 <message><source>marking_read</source><translation>良品的印字读作：{lines}。如果其中有日期码或批号，请将其设为字段后重新示教。</translation></message>
 <message><source>marking_taught</source><translation>{count} 件良品中有 {passed} 件通过了印字验证。</translation></message>
@@ -703,45 +759,75 @@
 <message><source>marking_unseen</source><translation>所有视角都没有看到印字</translation></message>
 <message><source>marking_weak</source><translation>{line} 难以识别且变化很大，个别字符错误可能无法发现：请改善光照。</translation></message>
 <message><source>marking_wrong</source><translation>错料：印字读作 {read}，而不是 {expected}</translation></message>
+<message><source>mask_size</source><translation>{mask} 与 {picture} 的尺寸不同：请重新导出</translation></message>
+<message><source>memory_filled</source><translation>工件记忆学习了 {count} 件良品，以便拦下未标注的缺陷。</translation></message>
 <message><source>missed_trigger</source><translation>漏触发：{cause}</translation></message>
+<message><source>more_escapes</source><translation>有 {count} 件不良品通过，而 {active} 为 {before} 件</translation></message>
+<message><source>more_false_rejects</source><translation>有 {count} 件良品未通过，而 {active} 为 {before} 件</translation></message>
+<message><source>needs_simulated_plc</source><translation>只有模拟 PLC 能驱动模拟触发线：请给出 --simulated-plc</translation></message>
 <message><source>never_in_view</source><translation>工件经过时始终不完整：请为工件导向，或提高帧率</translation></message>
 <message><source>no_camera_found</source><translation>未找到相机：请检查电源和线缆，并查看 `varispect cameras`</translation></message>
+<message><source>no_classes</source><translation>{path} 没有列出类别：请在其中写上 `names: [first, second]`</translation></message>
+<message><source>no_defect_on_part</source><translation>没有任何标注的缺陷位于该配方的工件上：请检查标注，或训练新配方</translation></message>
+<message><source>no_detector_to_start</source><translation>{version} 没有可作为起点的缺陷检测器：请指定一个有检测器的配方</translation></message>
+<message><source>no_example</source><translation>{name} 不能作为示例：{reason}</translation></message>
 <message><source>no_frame_after_trigger</source><translation>触发后没有收到图像</translation></message>
 <message><source>no_frames</source><translation>相机没有发送图像</translation></message>
+<message><source>no_labelled_defects</source><translation>{path} 没有可供训练的已标注缺陷：`varispect check` 会说明找到了什么</translation></message>
+<message><source>no_length_gauge</source><translation>该视角没有名为“{name}”的长度量规</translation></message>
 <message><source>no_new_part_id</source><translation>触发时没有新的工件编号</translation></message>
 <message><source>no_part</source><translation>视野中没有工件</translation></message>
+<message><source>no_part_in_most</source><translation>{files} 中没有找到工件：请使用对比明显的背景，给出 --background，或用 --whole-frame 检测整幅图</translation></message>
 <message><source>no_picture_of_name</source><translation>没有同名的图片</translation></message>
 <message><source>no_pictures_in_folder</source><translation>{folder} 中没有图片：请选择含 BMP、PNG、JPEG、TIFF 或 WebP 文件的文件夹</translation></message>
 <message><source>no_producers</source><translation>{variable} 中没有 GenTL 驱动</translation></message>
 <message><source>no_room_for_pictures</source><translation>没有空间保存图片：请处理复核队列、解冻批次或增加空间</translation></message>
 <message><source>no_such_lot</source><translation>记录中没有批次“{lot}”的工件：请检查批次名称</translation></message>
 <message><source>no_such_producer</source><translation>找不到 GenTL 驱动 {name}</translation></message>
+<message><source>no_such_property</source><translation>OpenCV 没有相机属性 {name}：请给出不带 CAP_PROP_ 的名称，例如 EXPOSURE</translation></message>
 <message><source>no_such_recipe</source><translation>没有配方“{name}”（现有：{known}）：请先示教</translation></message>
 <message><source>no_such_serial</source><translation>没有序列号为 {serial} 的相机：现有 {seen}</translation></message>
 <message><source>no_such_user</source><translation>没有用户“{name}”</translation></message>
+<message><source>no_text_on_them</source><translation>上面读不出文字</translation></message>
 <message><source>no_text_read</source><translation>良品上读不出文字：请逐行输入印字</translation></message>
+<message><source>no_upright_picture</source><translation>该视角没有可放置量规的摆正图：请先用良品示教</translation></message>
+<message><source>none_catches</source><translation>没有可用的限值能拦下 {files}：请改善照明，或训练检测器。</translation></message>
 <message><source>none_caught</source><translation>在未参与学习的良品上叠加灰度差为 {contrast} 的斑点时，连直径 {size} 的斑点也有漏检。</translation></message>
 <message><source>none_labelled</source><translation>“{recipe}”还没有已标注的工件：请在“复核”页标注一些良品或不良品</translation></message>
+<message><source>not_a_camera</source><translation>“{spec}”不是相机：请使用 genicam:PRODUCER.cti[#SERIAL]、video:PATH_OR_INDEX、folder:PATH、watch:PATH 或 simulator</translation></message>
+<message><source>not_a_data_set</source><translation>{folder} 不是数据集：请把图片分到 good 和 bad 文件夹，或提供 YOLO、Pascal VOC、COCO、CVAT、LabelMe、Label Studio、CreateML、CSV 标注或掩膜{others}</translation></message>
 <message><source>not_a_file</source><translation>{path} 不是文件：请检查路径</translation></message>
 <message><source>not_a_folder</source><translation>{folder} 不是文件夹：请检查路径</translation></message>
 <message><source>not_a_number</source><translation>“{text}”不是数字：请写成 11.5 这样的形式</translation></message>
 <message><source>not_an_engineer</source><translation>此操作需要工程师，而 {name} 是操作员</translation></message>
+<message><source>not_convertible</source><translation>torch {torch} 无法为 OpenVINO {openvino} 转换 {file}（{cause}）：请升级两者，或使用 --runtime torch</translation></message>
+<message><source>not_csv</source><translation>{path} 不是有效的 CSV（{cause}）：请重新导出</translation></message>
 <message><source>not_gauged</source><translation>无法测量{label}：{cause}</translation></message>
+<message><source>not_json</source><translation>{path} 不是有效的 JSON（{cause}）：请重新导出</translation></message>
+<message><source>not_judged</source><translation>{cause}，而这些部分不会被检测</translation></message>
 <message><source>not_measured</source><translation>无法测量{label}</translation></message>
 <message><source>not_read_in_time</source><translation>PLC 未在 {ms:g} ms 的时限内读取判定</translation></message>
 <message><source>not_ready</source><translation>未就绪：{cause}</translation></message>
 <message><source>not_sorting</source><translation>检测站没有在分选</translation></message>
 <message><source>not_their_pin</source><translation>这不是 {name} 的 PIN</translation></message>
+<message><source>not_toml</source><translation>{path} 不是 UTF-8 编码的 TOML：{cause}</translation></message>
+<message><source>not_utf8</source><translation>{path} 不是 UTF-8 文本：请以 UTF-8 保存</translation></message>
+<message><source>not_validated</source><translation>没有剩余的已标注缺陷可供验证：请对其他图片运行 `varispect evaluate`。</translation></message>
+<message><source>not_xml</source><translation>{path} 不是有效的 XML（{cause}）：请重新导出</translation></message>
+<message><source>not_yaml</source><translation>{path} 不是有效的 YAML：{cause}</translation></message>
+<message><source>nothing_to_correct</source><translation>没有可纠正的配方“{name}”：请先示教</translation></message>
 <message><source>nothing_to_learn</source><translation>标注中没有可学习的内容：请在“复核”页标注判错的工件，或在 20 件以上的工件上画框并命名</translation></message>
 <message><source>nothing_to_try</source><translation>没有保存此配方的工件图片：请用文件夹试检</translation></message>
 <message><source>of_look</source><translation>{look}：{said}</translation></message>
 <message><source>one_name</source><translation>{one} 和 {other} 同名：请移除其中一个</translation></message>
+<message><source>one_side_each</source><translation>一台相机只看一面：请给一个视角 camera=top，另一个 camera=bottom</translation></message>
 <message><source>only_commissioning</source><translation>模拟工件和文件只能在调试模式下分选：请在“产线”页选择调试模式</translation></message>
 <message><source>operator_changed</source><translation>操作员现为“{name}”</translation></message>
 <message><source>other_camera_settings</source><translation>{folder} 中的图片是用其他相机设置拍摄的：请选择新的文件夹</translation></message>
 <message><source>other_form</source><translation>这些寄存器属于另一种通信方式：请设置 modbus.form</translation></message>
 <message><source>other_line_borne</source><translation>良品上的印字是“{other}”，而不是“{line}”：请核对</translation></message>
 <message><source>other_markings</source><translation>{parts} 件良品中有 {count} 件的印字不同，例如 {file}</translation></message>
+<message><source>other_pictures</source><translation>它适用的图片与 {active} 不同</translation></message>
 <message><source>outline_chosen</source><translation>工件轮廓在 {count} 张图片上试用正常。</translation></message>
 <message><source>outline_in_doubt</source><translation>请注意：{cause}。请查看配方中摆正后的工件图。</translation></message>
 <message><source>outline_partial</source><translation>轮廓之外还有可能属于工件的边缘</translation></message>
@@ -749,47 +835,71 @@
 <message><source>outline_unsteady</source><translation>背景中没有大小稳定的单个工件</translation></message>
 <message><source>outline_varies</source><translation>各图片中工件轮廓差异太大，无法据此对齐</translation></message>
 <message><source>part_cut_off</source><translation>工件没有完整地处于视野中</translation></message>
+<message><source>part_in_no_picture</source><translation>这些图片中都没有该配方的工件：请用它们训练新配方</translation></message>
 <message><source>part_in_some_views</source><translation>只有部分相机看到了工件</translation></message>
 <message><source>part_too_large</source><translation>工件大于缺陷检测器训练过的所有工件</translation></message>
 <message><source>parts_collided</source><translation>此工件与另一件相撞：请拉开间距</translation></message>
 <message><source>parts_touch</source><translation>此工件与另一件相连：请拉开间距</translation></message>
 <message><source>parts_unjudged</source><translation>{cause}；可能有工件未经检测就已通过</translation></message>
+<message><source>path_missing</source><translation>{path} 不存在：请检查路径</translation></message>
 <message><source>picture_damaged</source><translation>{path} 已损坏、不完整或不是图片</translation></message>
+<message><source>picture_too_large</source><translation>{path} 超过 {most} MB</translation></message>
+<message><source>picture_without_partner</source><translation>{path} 并非在每个视角都有同名图片：请补上，或移除这一张</translation></message>
+<message><source>pictures_do_not_fit</source><translation>{path}：{cause}；请用这些图片训练新配方</translation></message>
 <message><source>pictures_not_saved</source><translation>无法保存图片：{cause}</translation></message>
+<message><source>pictures_reduced</source><translation>图片已缩小到 {share}。提高 --most-side 可保留更细小的缺陷。</translation></message>
 <message><source>pin_needed</source><translation>此操作需要工程师的 PIN</translation></message>
 <message><source>pin_removed</source><translation>PIN 已取消</translation></message>
 <message><source>pin_set</source><translation>PIN 已设置</translation></message>
 <message><source>pin_too_short</source><translation>PIN 至少需要 {least} 个字符</translation></message>
+<message><source>pixel_format_unsupported</source><translation>不支持像素格式 {name}：请设为 Mono、Bayer、RGB 或 BGR 格式</translation></message>
+<message><source>pixel_type</source><translation>{path} 的像素类型为 {type}：请以 8 位或 16 位保存</translation></message>
 <message><source>plc_changing_over</source><translation>PLC 正在更换配方：请稍后再试</translation></message>
 <message><source>plc_clock_unknown</source><translation>PLC 的时钟未知：PLC 必须写入其时间和回显</translation></message>
 <message><source>plc_not_connected</source><translation>当前为模拟工件或文件，因此未连接 PLC</translation></message>
+<message><source>producer_unloadable</source><translation>{path} 无法作为 GenTL 驱动加载（{cause}）：请重新安装</translation></message>
+<message><source>property_not_kept</source><translation>相机的 {name} 设为 {value} 后实际为 {found}：请设为它支持的值</translation></message>
+<message><source>rare_classes</source><translation>样本很少、检测器会经常漏检的类别：{classes}。</translation></message>
 <message><source>recipe_busy</source><translation>配方“{name}”正在被另一个任务更改：请等待其结束</translation></message>
 <message><source>recipe_changed_over</source><translation>已换型</translation></message>
 <message><source>recipe_exists</source><translation>已有名为“{name}”的配方：请换一个名称</translation></message>
 <message><source>recipe_imported</source><translation>配方来自其他检测站</translation></message>
 <message><source>recipe_in_order</source><translation>配方已恢复正常</translation></message>
 <message><source>recipe_loading</source><translation>正在加载配方</translation></message>
+<message><source>recipe_newer</source><translation>{origin} 的格式为 {format}，来自更新的 Varispect：请升级本工位</translation></message>
+<message><source>recipe_not_whole</source><translation>{origin} 不是完整的配方（{cause}）：请启用其他版本</translation></message>
 <message><source>recipe_number_shared</source><translation>两个配方使用了同一编号：请分别指定</translation></message>
+<message><source>recogniser_missing</source><translation>缺少文字识别器：请连同所需的 rapidocr 重新安装 Varispect</translation></message>
 <message><source>reconnecting</source><translation>{cause}；正在重新连接</translation></message>
+<message><source>replace_picture</source><translation>{cause}：请更换或移除它</translation></message>
 <message><source>results_unread</source><translation>未确认的结果过多</translation></message>
 <message><source>resumed</source><translation>被中断的运行已换型到 {recipe}，现继续使用该配方</translation></message>
+<message><source>resuming</source><translation>继续上次中断的训练。如需重新开始，请给出 --fresh。</translation></message>
 <message><source>rim_not_found</source><translation>未找到本体的边缘</translation></message>
 <message><source>room_for_examples</source><translation>有 {count} 件已标注的工件被判错。配方还能保存 {room} 个样例。</translation></message>
 <message><source>rows_wait</source><translation>{cause}；记录暂存在本机</translation></message>
 <message><source>run_cut_off</source><translation>第 {run} 次运行被中断，自 {since} UTC 起没有检测</translation></message>
 <message><source>run_failed</source><translation>运行出错：{cause}</translation></message>
+<message><source>runtimes_disagree</source><translation>{runtime} 与原生 torch 对 {file} 的结果不一致：请删除 {cache}，或使用 --runtime torch</translation></message>
 <message><source>same_pictures</source><translation>两个视角使用了相同的图片：请分别指定</translation></message>
 <message><source>sample_wrong</source><translation>{sample} 应为{expected}，实际判定为{verdict}</translation></message>
 <message><source>saved_not_active</source><translation>{version} 已保存，尚未启用。</translation></message>
 <message><source>scale_needed</source><translation>公差以毫米为单位，请先设置比例</translation></message>
+<message><source>scale_needs_length</source><translation>{name} 必须大于 0 才能得出比例</translation></message>
 <message><source>score_not_a_number</source><translation>异常分数无效</translation></message>
+<message><source>set_not_a_folder</source><translation>{path} 不是数据集：如果是压缩包请先解压，再给出文件夹</translation></message>
+<message><source>set_without_pictures</source><translation>{folder} 中没有图片：请连同标注一起导出，或复制进去</translation></message>
 <message><source>setting_camera</source><translation>正在按新配方设置相机</translation></message>
 <message><source>settings_changed</source><translation>检测站的设置已更改</translation></message>
+<message><source>settings_too_large</source><translation>{path} 超过了设置文件的上限 1 MB</translation></message>
 <message><source>several_pages</source><translation>{path} 含有多页：请将每页另存为一个文件</translation></message>
 <message><source>several_parts</source><translation>视野中有 {count} 个工件</translation></message>
 <message><source>several_parts_taught</source><translation>{files} 中有多个工件：请一次只放一个，或框出查找区域</translation></message>
 <message><source>shift_begun</source><translation>新班次已开始</translation></message>
+<message><source>sizes_differ</source><translation>{total} 张图片中有 {count} 张约为 {width}×{height}，但 {files} 不是：请移除它们，或把全部图片裁到相差 {share} 以内</translation></message>
 <message><source>smallest_caught</source><translation>在未参与学习的良品上叠加灰度差为 {contrast} 的斑点时，能发现直径 {size} 及以上的斑点。</translation></message>
+<message><source>split_empty</source><translation>{path} 是空的：请在其中列出用于训练的图片</translation></message>
+<message><source>split_invalid</source><translation>{path} 中的 `{key}` 必须是文件夹、图片列表，或其中的若干个</translation></message>
 <message><source>start_first</source><translation>检测站没有在分选：请先开始</translation></message>
 <message><source>station_died</source><translation>检测站意外停止，目前没有分选。请按“开始”。</translation></message>
 <message><source>station_ended</source><translation>后台检测站已结束。</translation></message>
@@ -804,33 +914,43 @@
 <message><source>target_fits_badly</source><translation>标定板的拟合误差达 {error:.1f} 像素：请将其放平并对好焦</translation></message>
 <message><source>target_not_found</source><translation>{files} 中没有找到 {columns}×{rows} 点的标定板：请完整地拍到它</translation></message>
 <message><source>target_too_small</source><translation>标定板在图像中占比太小：请打印更大的标定板，或增加其他图片</translation></message>
+<message><source>target_unusable</source><translation>{target} 无法使用（{cause}）</translation></message>
+<message><source>they_read</source><translation>它们读作 {texts}</translation></message>
 <message><source>tip_not_found</source><translation>未找到引线的末端</translation></message>
 <message><source>too_busy</source><translation>检测站来不及判定此工件：请降低线速</translation></message>
 <message><source>too_fast_to_follow</source><translation>此工件太快，无法跟踪：请降低线速或提高帧率</translation></message>
 <message><source>too_few_pictures</source><translation>只有 {count} 张可用且互不相同的图片（{files}）：至少需要 {least} 张，100 张以上限值才可靠</translation></message>
+<message><source>too_many_boxes</source><translation>{origin} 的框超过 {most} 个：请把图片切小</translation></message>
 <message><source>too_many_examples</source><translation>每个视角最多保存 {most} 个样例：请把良品样例加入良品图片后重新示教，并用不良品样例训练缺陷检测器</translation></message>
 <message><source>too_many_parts</source><translation>视野中的工件超过 {count} 个</translation></message>
+<message><source>too_many_pixels</source><translation>{path} 超过 {most} 百万像素：请裁剪或缩小</translation></message>
 <message><source>took_over</source><translation>已从 {old} 切换到 {new}</translation></message>
 <message><source>triggers_overrun</source><translation>PLC 的触发计数超前了 {count} 以上</translation></message>
 <message><source>unknown_anomaly</source><translation>未知异常：分数 {score}，{verdict}限值 {limit}</translation></message>
 <message><source>unknown_bit</source><translation>设置了没有定义的位</translation></message>
 <message><source>unknown_recipe_number</source><translation>modbus.recipes 中没有编号 {number}</translation></message>
 <message><source>unknown_view_bit</source><translation>触发了配方中没有的视角</translation></message>
+<message><source>unlistable</source><translation>无法列出 {path}：{cause}</translation></message>
 <message><source>unread_acknowledged</source><translation>确认了尚未读取的结果</translation></message>
+<message><source>unreadable</source><translation>无法读取 {path}：{cause}</translation></message>
 <message><source>usb_not_opened</source><translation>无法打开 USB 相机 {index}：请检查线缆，并确认没有其他程序在使用它</translation></message>
+<message><source>usb_settings</source><translation>USB 相机只接受 gain、frame_rate、delivery_ms、features，以及从 0, 0 开始的 roi</translation></message>
 <message><source>user_removed</source><translation>已删除用户 {name}</translation></message>
 <message><source>user_set</source><translation>已为 {name} 设置 PIN，角色为{role}</translation></message>
 <message><source>using_some</source><translation>从 {count} 张图片中均匀选用 {most} 张。</translation></message>
+<message><source>validated</source><translation>在 {count} 张留出的图片上：mAP50 {map}，召回率 {recall}；{defective} 件不良品中有 {passed} 件通过。</translation></message>
 <message><source>var_mndr_taught</source><translation>Var-MNDR 用 {steps} 步学习了 {parts} 件工件。</translation></message>
 <message><source>verdict_changed</source><translation>{name}：原为{was}，现为{now}。</translation></message>
 <message><source>version_activated</source><translation>已启用 {version}</translation></message>
 <message><source>version_made</source><translation>已{how} {version}</translation></message>
 <message><source>video_damaged</source><translation>{path} 已损坏或不是视频</translation></message>
+<message><source>view_folder_missing</source><translation>配方有视角 {views}：请给出 --view {view}=文件夹</translation></message>
 <message><source>view_missing</source><translation>此视角没有收到图像</translation></message>
 <message><source>view_not_triggered</source><translation>此视角未被及时触发</translation></message>
 <message><source>view_too_bright</source><translation>视野过亮，无法查找工件：请检查光源</translation></message>
 <message><source>view_too_dark</source><translation>视野过暗，无法查找工件：请检查光源</translation></message>
 <message><source>view_without_camera</source><translation>此配方有视角 {views}，每个都需要相机：请指定 --camera {view}=SPEC</translation></message>
+<message><source>weights_of_other</source><translation>{path} 不属于此配方：请启用或导入其他版本</translation></message>
 <message><source>whole_frame_chosen</source><translation>因为{cause}，将检查整幅图像。此时不测量尺寸，无料会被判为剔除。如需跟随工件轮廓，请使用对比明显的背景，或提供背景图片或查找区域。</translation></message>
 <message><source>with_changes</source><translation>{news}：{changes}</translation></message>
 <message><source>work_stopped</source><translation>任务意外停止：请重试</translation></message>
@@ -838,6 +958,7 @@
 <message><source>wrong_faces</source><translation>良品不会同时呈现这些面：{faces}</translation></message>
 <message><source>wrong_pin</source><translation>这不是工程师的 PIN</translation></message>
 <message><source>wrong_pin_given</source><translation>输入了错误的 PIN</translation></message>
+<message><source>zones_cover_all</source><translation>区域覆盖了整个工件：请留出一部分供检测</translation></message>
 <message><source>zones_do_not_fit</source><translation>配方的区域不适用于这些图片，其工件或比例不同：请重新画出区域，或将其删除</translation></message>
 </context>
 </TS>

@@ -52,7 +52,7 @@ class FrameCounter:
         elif step <= 0:
             self._repeats += 1
             if self._repeats > _MOST_REPEATS:
-                raise CameraError("the camera keeps repeating its frame numbers")
+                raise CameraError(Message("frame_numbers_repeat", "the camera keeps repeating its frame numbers"))
             return self._number
         self._own, self._number, self._repeats = own, self._number + step, 0
         return self._number
@@ -85,7 +85,12 @@ class GenicamCamera:
         self._heard = time.monotonic()
         self._triggered: float | None = None
         if self._software and self._fetch(_QUIET_SECONDS) is not None:
-            raise CameraError("the camera sends frames without being triggered: check its other trigger features")
+            raise CameraError(
+                Message(
+                    "frames_untriggered",
+                    "the camera sends frames without being triggered: check its other trigger features",
+                )
+            )
 
     def grab(self) -> Frame | None:
         if self._latch:

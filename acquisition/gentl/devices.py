@@ -43,7 +43,14 @@ def open_producer(path: Path) -> Any:
         harvester.add_file(os.fspath(path), check_existence=True, check_validity=True)
         harvester.update()
     except (OSError, *DRIVER_ERRORS) as error:
-        raise CameraError(f"{path} cannot be loaded as a GenTL producer ({error}): reinstall it") from error
+        raise CameraError(
+            Message(
+                "producer_unloadable",
+                "{path} cannot be loaded as a GenTL producer ({cause}): reinstall it",
+                path=str(path),
+                cause=Message.of(error),
+            )
+        ) from error
     return harvester
 
 

@@ -89,9 +89,9 @@ class Engineer:
         self._audit(news, {"active": (old, version.number)})
         self._recipes.activate(version)
 
-    def activate_if_safe(self, version: Version, objections: Sequence[str] = ()) -> str:
+    def activate_if_safe(self, version: Version, objections: Sequence[Message | str] = ()) -> str:
         """For what a command has just made. Returns what to tell its user."""
-        causes = list(objections)
+        causes = list(map(str, objections))
         if access.has_pin(self.home):
             causes.append("an engineer's PIN is set")
         elif running_recipe(self.home) == version.name:

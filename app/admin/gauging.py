@@ -30,7 +30,12 @@ _REACH = 0.05  # of the part's length
 def placing(view: ViewRecipe, name: str, kind: str, shares: Sequence[float], jaws: float | None) -> list[str]:
     """The assignments that place a gauge. `shares` are of upright.png, and `jaws` is a share of the distance."""
     if "anomaly" not in (learned := view.learned()):
-        raise StationError("the view has no upright picture to place a gauge on: teach it with good parts first")
+        raise StationError(
+            Message(
+                "no_upright_picture",
+                "the view has no upright picture to place a gauge on: teach it with good parts first",
+            )
+        )
     low, high = np.reshape(upright_box(view.locator, learned["anomaly"].crop), (2, 2))
     origin = 0 if view.locator else np.add(centre_of(view.frame.size), 0.5)
     points = (low + np.reshape(shares, (-1, 2)) * (high - low) - origin).round(1)
@@ -76,10 +81,10 @@ def by_known_size(version: Version, view: str, pictures: Sequence[Path], name: s
     own, locator = version.recipe.views[view], version.locator_of(view)
     rules: GaugeRules = own.typed("gauges")
     if name not in rules.names() or rules.is_angle(name) or name == "lead_splay":
-        raise StationError(f"the view has no gauge of a length called '{name}'")
+        raise StationError(Message("no_length_gauge", "the view has no gauge of a length called '{name}'", name=name))
     measured = fmean(_values(version, view, pictures, [name])[name])
     if not (measured > 0 and size > 0):
-        raise StationError(f"{name} must be above 0 to give a scale")
+        raise StationError(Message("scale_needs_length", "{name} must be above 0 to give a scale", name=name))
     return calibrating.scaled(rules.calibration, locator.pixels_per_mm, own.frame.size, size / measured)
 
 

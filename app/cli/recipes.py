@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import HomeOption, JsonOption, as_engineer, open_home
+from app.cli.options import HomeOption, JsonOption, RuntimeOption, as_engineer, open_home, open_runtime
 
 if TYPE_CHECKING:
     from app.admin.engineer import Engineer
@@ -130,15 +130,17 @@ def import_recipe(
     context: typer.Context,
     archive: Path,
     name: Annotated[str | None, typer.Argument(help="Default: the file's own.")] = None,
+    runtime: RuntimeOption = "auto",
     home: HomeOption = None,
 ) -> None:
     """Add an exported version. It is not activated."""
+    from app.cli.output import open_reporter
     from app.inspection.inspector import Inspector
-    from inference.runtime.engine import Runtime
 
     station_home = open_home(context, home)
     version = as_engineer(station_home).import_version(archive, name or archive.stem.partition("@")[0])
-    Inspector(version, Runtime(station_home.cache))  # its networks are converted now, and not at the changeover
+    open_reporter().made(str(version))
+    Inspector(version, open_runtime(station_home, runtime))  # its networks are converted now, and not at the changeover
     typer.echo(
         f"{version} is imported. Check it on this station, then `varispect recipes activate {version}`.", err=True
     )

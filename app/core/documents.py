@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from app.core.errors import StationError, describe_invalid
 from app.core.files import write_whole
+from resources.messages import Message
 
 _MAX_BYTES = 2**20
 
@@ -56,11 +57,15 @@ class Document(BaseModel):
 
 def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > _MAX_BYTES:
-        raise StationError(f"{path} is larger than 1 MB, the limit for settings")
+        raise StationError(
+            Message("settings_too_large", "{path} is larger than 1 MB, the limit for settings", path=str(path))
+        )
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise StationError(f"{path} is not TOML in UTF-8: {error}") from error
+        raise StationError(
+            Message("not_toml", "{path} is not TOML in UTF-8: {cause}", path=str(path), cause=Message.of(error))
+        ) from error
 
 
 def split_assignment(assignment: str) -> tuple[str, str]:

@@ -110,8 +110,14 @@ def _told_plainly(target: Target) -> Iterator[None]:
         yield
     except ImportError as error:
         raise StationError(
-            f"{target.name} needs a library: install Varispect with its `postgres` or `mqtt` extra"
+            Message(
+                "library_missing",
+                "{target} needs a library: install Varispect with its `postgres` or `mqtt` extra",
+                target=target.name,
+            )
         ) from error
     except Exception as error:
         cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-        raise StationError(f"{target.name} cannot be used ({masked(cause)})") from None
+        raise StationError(
+            Message("target_unusable", "{target} cannot be used ({cause})", target=target.name, cause=masked(cause))
+        ) from None

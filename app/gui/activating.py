@@ -57,7 +57,7 @@ def activate(context: AppContext, version: Version, then: Callable[[], object] =
 
     def find_drops() -> list[Message]:
         with suppress(StationError):  # none is active, or that one is damaged
-            return list(map(Message.of, what_it_drops(version.recipe, context.recipes.open(version.name))))
+            return list(what_it_drops(version.recipe, context.recipes.open(version.name)))
         return []
 
     context.tasks.run(context, find_drops, weigh)

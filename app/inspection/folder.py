@@ -1,7 +1,6 @@
 """Folder review: the station's verdicts on picture files, with nothing logged."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from app.inspection.inspection import Inspection
 from app.inspection.inspector import Inspector
 from app.inspection.overlay import draw_findings
 from app.recipes.recipe import Recipe
+from inference.parallel import THREADS, map_ahead
 from resources.messages import Message
 
 
@@ -33,7 +33,14 @@ def parts_of_one_view(view: str, paths: Sequence[Path]) -> list[PartFiles]:
 def parts_of_views(recipe: Recipe, places: Mapping[str, Path]) -> list[PartFiles]:
     """Each place is a folder, or each is one picture. A part that lacks a picture is still listed, and will fail."""
     if missing := [view for view in recipe.views if view not in places]:
-        raise StationError(f"the recipe has the views {', '.join(recipe.views)}: give --view {missing[0]}=FOLDER")
+        raise StationError(
+            Message(
+                "view_folder_missing",
+                "the recipe has the views {views}: give --view {view}=FOLDER",
+                views=", ".join(recipe.views),
+                view=missing[0],
+            )
+        )
     if len(places) == 1:
         return parts_of_one_view(*next((view, [path]) for view, path in places.items()))
     if len({path.resolve() for path in places.values()}) < len(places):
@@ -58,17 +65,12 @@ def parts_of_views(recipe: Recipe, places: Mapping[str, Path]) -> list[PartFiles
 
 
 def read_parts(parts: Sequence[Mapping[str, Path]]) -> Iterator[Acquisition]:
-    """The next part's files are decoded while the caller works on this one."""
+    """The next parts' files are decoded while the caller works on this one."""
 
     def read(index: int) -> Acquisition:
         return Acquisition({view: frame_of_file(index + 1, path) for view, path in parts[index].items()})
 
-    with ThreadPoolExecutor(1, "read") as reader:
-        ahead = reader.submit(read, 0) if parts else None
-        for index in range(1, len(parts) + 1):
-            assert ahead is not None
-            current, ahead = ahead, reader.submit(read, index) if index < len(parts) else None
-            yield current.result()
+    return map_ahead(read, range(len(parts)), max(1, THREADS // 2))
 
 
 def inspect_files(

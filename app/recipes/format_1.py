@@ -15,6 +15,7 @@ from app.core.files import write_whole
 from app.recipes.recipe import MAIN_VIEW, RECIPE_FILE, Recipe
 from app.recipes.version import ORIGIN_FILE, DamagedRecipe, checksum
 from inference.locate.settings import ONLY_LOOK
+from resources.messages import Message
 
 CHECKSUMS_FILE = "checksums.json"
 _OTHER_FILES = ("upright.png", "scores.json", "anomaly.learned", "detector.learned", ORIGIN_FILE)
@@ -29,7 +30,14 @@ def read_format_1(folder: Path, data: dict[str, Any], earlier: Iterable[Path] = 
         upgraded = _upgrade(data, _as_taught(data, earlier))
         return Recipe.from_data(upgraded | {"files": _checksums(folder, data["models"])}, origin)
     except (KeyError, TypeError, AttributeError, ValueError) as error:
-        raise StationError(f"{origin} is no whole recipe ({error}): activate another version") from error
+        raise StationError(
+            Message(
+                "recipe_not_whole",
+                "{origin} is no whole recipe ({cause}): activate another version",
+                origin=origin,
+                cause=Message.of(error),
+            )
+        ) from error
 
 
 def _as_taught(data: dict[str, Any], earlier: Iterable[Path]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from app.core.errors import StationError
 from app.recipes.tool_tables import Learned, Typed, rules_as_data
 from inference.locate.settings import FrameSettings, LocatorSettings
 from inference.tools.registry import TOOLS
+from resources.messages import Message
 
 FORMAT = 2
 RECIPE_FILE = "recipe.toml"
@@ -188,7 +189,14 @@ class Recipe(Document):
     @classmethod
     def from_data(cls, data: dict[str, Any], origin: str) -> Self:
         if isinstance(found := data.get("format"), int) and found > FORMAT:
-            raise StationError(f"{origin} has format {found}, from a newer Varispect: upgrade this station")
+            raise StationError(
+                Message(
+                    "recipe_newer",
+                    "{origin} has format {format}, from a newer Varispect: upgrade this station",
+                    origin=origin,
+                    format=found,
+                )
+            )
         return super().from_data(data, origin)
 
 

@@ -57,7 +57,14 @@ class RecipeStore:
             return SHIPPED_VERSION if SHIPPED_VERSION in self.numbers(name) else None
         text = marker.read_text("utf-8-sig", errors="replace").strip()
         if not text.isdecimal():
-            raise StationError(f"{marker} holds no version number: run `varispect recipes activate {name}@N`")
+            raise StationError(
+                Message(
+                    "marker_damaged",
+                    "{path} holds no version number: run `varispect recipes activate {name}@N`",
+                    path=str(marker),
+                    name=name,
+                )
+            )
         return int(text)
 
     def has_sound_marker(self, name: str) -> bool:

@@ -68,7 +68,14 @@ def _unpack(archive: Path, draft: Path) -> None:
                     )
                 )
             if odd := [member.filename for member in members if not FILE_NAME.fullmatch(member.filename)]:
-                raise StationError(f"{archive} holds {odd[0]!r}, which no recipe has: export it again")
+                raise StationError(
+                    Message(
+                        "archive_odd_file",
+                        "{archive} holds {file}, which no recipe has: export it again",
+                        archive=str(archive),
+                        file=f"{odd[0]!r}",
+                    )
+                )
             zipped.extractall(draft, members)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise StationError(

@@ -23,7 +23,7 @@ class RunOrder(Model):
     cameras: dict[str, str] = {}  # or a SPEC for each view
     recipe: str
     lot: str | None = None  # None: that of a run which was cut off, if the last one was
-    resume: bool = False  # go on with the recipe that such a run had changed over to
+    resume: bool = False  # go on with the recipe and the lot that a run which was cut off had changed to
     lot_code: str = ""  # that the marking must bear
     operator: str = ""
     count: int | None = Field(default=None, gt=0)

@@ -19,6 +19,7 @@ from acquisition.simulator.trigger_line import SimulatedTriggerLine
 from acquisition.video import VideoFile
 from acquisition.watched import Stamp, WatchedFolder
 from app.core.errors import describe_invalid
+from resources.messages import Message
 
 
 class _Simulator(BaseModel):
@@ -104,11 +105,19 @@ def open_camera(
     if kind == "simulator":
         line = simulator_settings(detail.split(","))
         if line.camera == "both":
-            raise CameraError("a camera sees one side: give camera=top to one view, and camera=bottom to another")
+            raise CameraError(
+                Message(
+                    "one_side_each", "a camera sees one side: give camera=top to one view, and camera=bottom to another"
+                )
+            )
         return SimulatedTriggerLine(line) if line.motion == "line" else SimulatedCamera(line)
     raise CameraError(
-        f"'{spec}' is not a camera: use genicam:PRODUCER.cti[#SERIAL], video:PATH_OR_INDEX, folder:PATH, watch:PATH "
-        "or simulator"
+        Message(
+            "not_a_camera",
+            "'{spec}' is not a camera: use genicam:PRODUCER.cti[#SERIAL], video:PATH_OR_INDEX, "
+            "folder:PATH, watch:PATH or simulator",
+            spec=spec,
+        )
     )
 
 

@@ -36,6 +36,7 @@ from app.store.runs import (
     end_run,
     follow_run,
     last_part_id,
+    lot_to_resume,
     note_changeover,
     run_to_resume,
 )
@@ -122,6 +123,9 @@ class Run:
         self._settings = settings = StationSettings.of(self._home)
         with ExitStack() as stack:
             stack.callback(self._begun.set)
+            if order.resume:
+                self._order = order = order.model_copy(update={"lot": lot_to_resume(store, order.lot)})
+                state.update(order=order)
             resumed = run_to_resume(store, order.lot, order.recipe) if order.resume else None
             inspector = self._resume(resumed) if resumed else self._load(order.recipe)
             if not resumed and (unused := order.cameras.keys() - inspector.views.keys()):

@@ -78,7 +78,12 @@ class Source:
             camera = self._open(view, [part.paths.get(view) for part in paired])
             self._cameras[view], self._frames[view] = camera, EveryFrame(camera)
         if self.wired and not self._order.simulated_plc:
-            raise StationError("only the simulated PLC can fire a simulated trigger line: give --simulated-plc")
+            raise StationError(
+                Message(
+                    "needs_simulated_plc",
+                    "only the simulated PLC can fire a simulated trigger line: give --simulated-plc",
+                )
+            )
 
     def start(self, triggers: PartAssembler | None) -> None:
         """With no triggers, the cameras give the parts."""

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import cv2
 from sqlalchemy import delete, func, insert, select
 
 from acquisition.images import Image, ImageError, encode_image
@@ -15,6 +14,7 @@ from app.core.files import write_whole
 from app.core.home import Home
 from app.core.settings import PictureSettings
 from app.store.labels import awaits_review, is_labelled
+from app.store.png import encode_png
 from app.store.schema import holds, inspections, pictures
 from app.store.store import Row, Store
 from app.store.views import views_failed_first, with_views
@@ -25,11 +25,6 @@ SAMPLE, NEAR = "sample", "near"
 _GIGABYTE = 10**9
 _AT_A_TIME = 50  # deletions, so that making room never holds up a verdict for long
 _REST_SECONDS = 10  # after finding nothing that may be deleted
-# Sensor noise leaves no runs to look for, so this is nearly as small as the default, in two thirds of the time.
-_QUICK_PNG = (
-    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY),
-    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP),
-)
 
 
 class PictureKeeper:
@@ -50,7 +45,9 @@ class PictureKeeper:
         suffix = f".{self._settings.format}"
         paths = {view: self._path_of(row, view, suffix) for view in taken}
         try:
-            files = {view: encode_image(taken[view], suffix, _QUICK_PNG if suffix == ".png" else ()) for view in taken}
+            files = {
+                view: encode_png(one) if suffix == ".png" else encode_image(one, suffix) for view, one in taken.items()
+            }
             size = sum(map(len, files.values()))
             if not self._make_room(size, samples_only=kept_as == SAMPLE):
                 if kept_as != SAMPLE:

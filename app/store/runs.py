@@ -14,6 +14,8 @@ from resources.messages import Message
 
 _UNTOLD = Message("cut_off_before_told", "the station was cut off, and the PLC is not known to have read the verdict")
 
+_MOST_FOLLOWED = 10_000  # runs
+
 
 @dataclass(frozen=True)
 class Begun:
@@ -40,6 +42,19 @@ def run_to_resume(store: Store, lot: str | None, recipe: str) -> Row | None:
         return None
     began_with = last["began_with"].casefold()
     return last if recipe.casefold() in (began_with, began_with.partition("@")[0]) else None
+
+
+def lot_to_resume(store: Store, lot: str | None) -> str | None:
+    """If the last run was cut off, and began as this lot, then the lot that it had been changed to meanwhile."""
+    latest = store.fetch(select(runs).order_by(runs.c.id.desc()).limit(_MOST_FOLLOWED))
+    if lot is None or not latest or latest[0]["ended"]:
+        return lot
+    first = latest[0]
+    for before in latest[1:]:
+        if before["ended"] != first["started"] and (before["ended"] or before["lot"] != first["lot"]):
+            break  # neither a change of lot on the run, nor a restart
+        first = before
+    return latest[0]["lot"] if first["lot"] == storable(lot) else lot
 
 
 def note_changeover(store: Store, run: int, recipe: str) -> None:

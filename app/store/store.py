@@ -69,7 +69,9 @@ def unusable_log(path: Path, cause: object) -> StationError:
 
 
 def newer_log(path: Path) -> StationError:
-    return StationError(f"the log {path} is from a newer Varispect: upgrade this station")
+    return StationError(
+        Message("log_newer", "the log {path} is from a newer Varispect: upgrade this station", path=str(path))
+    )
 
 
 def log_engine(url: URL | str, **options: Any) -> Engine:

@@ -13,6 +13,7 @@ from app.recipes.recipe import TrainingInfo
 from inference.runtime.engine import Runtime
 from inference.tools.teaching import Narrator
 from inference.training.settings import Job, Progress
+from resources.messages import Message
 
 
 class Reporter(Narrator, Protocol):
@@ -65,6 +66,6 @@ def training_job(
     order: Order, checkpoint: Path, deadline: float | None, runtime: Runtime, reporter: Reporter, doing: str
 ) -> Iterator[Job]:
     if checkpoint.exists():
-        reporter.say("Resuming the interrupted run. Give --fresh to start again.")
+        reporter.say(Message("resuming", "Resuming the interrupted run. Give --fresh to start again."))
     with reporter.training(doing) as on_progress:
         yield Job(order.seed, deadline, order.steps, checkpoint, on_progress, runtime.device or "cpu")

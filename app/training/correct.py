@@ -43,14 +43,21 @@ class Outcome:
     version: Version
     changed: list[Change]  # of all known parts
     still_wrong: list[str]  # of the examples
-    objections: list[str]
+    objections: list[Message]
 
 
 def example_of(path: Path, *, bad: bool, box: Box | None = None) -> tuple[Correction, Image]:
     pixels = read_image(path)
     width, height = size_of(pixels)
     if box and not (0 <= box[0] < box[2] <= width and 0 <= box[1] < box[3] <= height):
-        raise StationError(f"the box must lie in the {width}×{height} picture, with its top left corner first")
+        raise StationError(
+            Message(
+                "box_outside",
+                "the box must lie in the {width}×{height} picture, with its top left corner first",
+                width=width,
+                height=height,
+            )
+        )
     return Correction(name=storable(path.name), fingerprint=fingerprint(pixels), bad=bad, box_xyxy=box), pixels
 
 
@@ -59,7 +66,9 @@ def correct(engineer: Engineer, order: Order, given: Examples, reporter: Reporte
     with recipes.changing(order.name), recipes.draft(order.name) as folder:
         revision = Revision.begin(engineer, order, reporter)
         if revision.base is None:
-            raise StationError(f"there is no recipe '{order.name}' to correct: teach it first")
+            raise StationError(
+                Message("nothing_to_correct", "there is no recipe '{name}' to correct: teach it first", name=order.name)
+            )
         view, _ = revision.base.recipe.view(revision.view)
         if not can_be_corrected(revision.base, view):
             raise StationError(
@@ -100,7 +109,14 @@ def with_examples(
     new = {one.fingerprint for one, _ in given}
     for one in before:
         if one.correction.fingerprint in new and one.inspection.verdict in (Verdict.ERROR, Verdict.EMPTY):
-            raise StationError(f"{one.correction.name} cannot be an example: {one.inspection.reasons()[0]}")
+            raise StationError(
+                Message(
+                    "no_example",
+                    "{name} cannot be an example: {reason}",
+                    name=one.correction.name,
+                    reason=one.inspection.reasons()[0],
+                )
+            )
     version = refit(draft, view, before)
     after = _try(version, view, examples, runtime)
 
@@ -130,13 +146,15 @@ def _known_verdicts(version: Version, view: str) -> Iterator[tuple[str, bool, Ve
             yield part.name, bool(part.defective), grade(part.score, *own.anomaly_limits(look) or (0, 0))
 
 
-def _objections(changes: Sequence[Change]) -> Iterator[str]:
+def _objections(changes: Sequence[Change]) -> Iterator[Message]:
     if freed := [one.name for one in changes if one.bad and one.now is Verdict.PASS and one.was is not Verdict.PASS]:
-        yield f"the bad {', '.join(freed)} would now pass"
+        yield Message("bad_would_pass", "the bad {names} would now pass", names=", ".join(freed))
     good = [one for one in changes if not one.bad]
     lost = sum(one.was is Verdict.PASS and one.now is not Verdict.PASS for one in good)
     if lost > max(1, _MOST_GOOD_LOST * len(good)):
-        yield f"{lost} of {len(good)} known good parts would now fail"
+        yield Message(
+            "good_would_fail", "{count} of {known} known good parts would now fail", count=lost, known=len(good)
+        )
 
 
 def _describe(changed: Sequence[Change], wrong: Sequence[Tried], known: int, narrator: Narrator) -> None:

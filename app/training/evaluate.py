@@ -25,6 +25,7 @@ from inference.metrics import BoxScores, PixelScores, Ranking
 from inference.runtime.engine import Runtime
 from inference.statistics import auroc_bounds, rate_bounds
 from inference.tools.teaching import Narrator
+from resources.messages import Message
 
 LabelledPart: TypeAlias = Mapping[str, Sample]  # by view
 
@@ -80,7 +81,14 @@ class Evaluation:
             if self.has_tool("anomaly") and (sample.mask or not sample.defective):
                 truth = read_mask(sample.mask) if sample.mask else np.zeros(size[::-1], bool)
                 if size_of(truth) != size:
-                    raise StationError(f"{sample.mask} is not the size of {sample.image}: export it again")
+                    raise StationError(
+                        Message(
+                            "mask_size",
+                            "{mask} is not the size of {picture}: export it again",
+                            mask=str(sample.mask),
+                            picture=str(sample.image),
+                        )
+                    )
                 self.pixels.add(anomaly.heat_in_frame(size) if anomaly else np.zeros(size[::-1]), truth)
         views = inspection.views.values()
         worst = max((one.anomaly for one in views if one.anomaly), key=lambda anomaly: anomaly.score, default=None)
@@ -145,12 +153,32 @@ def evaluate(
             name = sample.image if len(datasets) == 1 else _name_in(sample.image, datasets[view])
             parts.setdefault(name, {})[view] = replace(sample, classes=renumbered[sample.classes])
     if lonely := [next(iter(part.values())).image for part in parts.values() if len(part) < len(datasets)]:
-        raise StationError(f"{lonely[0]} has no picture of that name in every view: add it, or take this one out")
+        raise StationError(
+            Message(
+                "picture_without_partner",
+                "{path} has no picture of that name in every view: add it, or take this one out",
+                path=str(lonely[0]),
+            )
+        )
     evaluation = evaluate_samples(version, list(parts.values()), classes, runtime, narrator, views=list(datasets))
     if not evaluation.outcomes:
-        raise StationError(f"{version} learned from every picture of {_joined(datasets)}: evaluate it on others")
+        raise StationError(
+            Message(
+                "all_learned",
+                "{version} learned from every picture of {sets}: evaluate it on others",
+                version=str(version),
+                sets=_joined(datasets),
+            )
+        )
     if evaluation.learned:
-        narrator.say(f"Left out {evaluation.learned} pictures that {version} learned from.")
+        narrator.say(
+            Message(
+                "learned_left_out",
+                "Left out {count} pictures that {version} learned from.",
+                count=evaluation.learned,
+                version=str(version),
+            )
+        )
     return evaluation
 
 
@@ -174,7 +202,7 @@ def evaluate_samples(
         for part, acquisition in zip(narrator.each(parts, "Evaluating"), acquisitions, strict=True):
             frames = acquisition.frames.values()
             if unread := [frame.fault for frame in frames if frame.pixels is None]:
-                raise StationError(f"{unread[0]}: replace it or take it out")
+                raise StationError(Message("replace_picture", "{cause}: replace it or take it out", cause=unread[0]))
             if any(frame.pixels is not None and fingerprint(frame.pixels) in known for frame in frames):
                 evaluation.learned += 1
             else:

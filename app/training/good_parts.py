@@ -15,11 +15,12 @@ from inference.datasets.samples import fingerprint
 from inference.errors import name_files
 from inference.geometry import Array
 from inference.locate.crops import Crop, plan_upright_crop, upright_crop
-from inference.locate.frames import describe_frames, survey
+from inference.locate.frames import Survey, describe_frames, survey
 from inference.locate.locator import Locator
 from inference.locate.looks import detail_of, find_looks, thumbnail
 from inference.locate.settings import ONLY_LOOK, CropSettings, FrameSettings
-from inference.locate.teaching import NO_PART_REMEDY, spread_sample
+from inference.locate.teaching import spread_sample
+from inference.parallel import map_ahead
 from inference.tools.anomaly.teaching import FOLDS
 from inference.tools.shape.ranges import plainly_odd
 from inference.tools.teaching import Example, Narrator
@@ -38,7 +39,7 @@ class GoodParts:
     same_upright: bool  # as in the version before
     crop: CropSettings
     fingerprints: dict[Path, str]
-    objections: list[str] = field(default_factory=list)  # to activating what is taught on them
+    objections: list[Message] = field(default_factory=list)  # to activating what is taught on them
     looks: dict[str, list[Example]] = field(default_factory=dict)
     details: dict[str, float] = field(default_factory=dict)  # of each look
     left_out: list[tuple[Example, str]] = field(default_factory=list)
@@ -139,10 +140,13 @@ def _survey(
 ) -> tuple[FrameSettings, dict[str, Path]]:
     """What kind of frames they are, and the distinct pictures by fingerprint."""
     kinds, distinct = {}, {}
-    for path in narrator.each(paths, "Reading"):
+
+    def read(path: Path) -> tuple[Path, Survey, str]:
         pixels = read_image(path)
-        kinds[path] = survey(pixels)
-        distinct[fingerprint(pixels)] = path
+        return path, survey(pixels), fingerprint(pixels)
+
+    for path, kind, digest in map_ahead(read, narrator.each(paths, "Reading")):
+        kinds[path], distinct[digest] = kind, path
     if len(distinct) < len(paths):
         narrator.say(
             Message(
@@ -156,15 +160,29 @@ def _survey(
 def _locate_all(paths: Sequence[Path], good: GoodParts, narrator: Narrator) -> tuple[list[Example], list[Array]]:
     """With each part's thumbnail."""
     examples, thumbnails, missing, locator = [], [], [], good.locator
-    for path in narrator.each(paths, "Finding the parts"):
+
+    def locate(path: Path) -> tuple[Example, Array] | None:
         frame, part = locator.locate(read_image(path))
         if part is None:
+            return None
+        crop = upright_crop(frame, part, locator.outline, good.crop)
+        return Example(path, part, crop), thumbnail(frame, part, locator.settings)
+
+    for path, found in zip(paths, map_ahead(locate, narrator.each(paths, "Finding the parts")), strict=True):
+        if found is None:
             missing.append(path)
         else:
-            examples.append(Example(path, part, upright_crop(frame, part, locator.outline, good.crop)))
-            thumbnails.append(thumbnail(frame, part, locator.settings))
+            examples.append(found[0])
+            thumbnails.append(found[1])
     if len(missing) > len(paths) / 4:
-        raise StationError(f"no part was found in {name_files(missing)}: {NO_PART_REMEDY}")
+        raise StationError(
+            Message(
+                "no_part_in_most",
+                "no part was found in {files}: use a contrasting background, give --background, or judge the "
+                "--whole-frame",
+                files=name_files(missing),
+            )
+        )
     if missing:
         files = name_files(missing, 20)
         narrator.say(Message("left_out_empty", "Left out, because no part was found in them: {files}.", files=files))

@@ -28,11 +28,11 @@ class PartOptions:
 
 def teach_locator(
     paths: Sequence[Path], frame: FrameSettings, options: PartOptions, previous: Locator | None, narrator: Narrator
-) -> tuple[Locator, bool, list[str]]:
+) -> tuple[Locator, bool, list[Message]]:
     """And whether the part stands as it did for the previous one, and what speaks against sorting with it."""
     same_size = previous is not None and previous.frame.size == frame.size
     unpadded = replace(frame, smaller_allowed=True) if frame.least_size else frame  # padding would be judged as part
-    whole = Locator(unpadded), bool(previous and same_size and previous.outline is None), list[str]()
+    whole = Locator(unpadded), bool(previous and same_size and previous.outline is None), list[Message]()
     if options.whole_frame:
         return whole
     # These options ask for an outline, and sizes in millimetres need one.
@@ -58,7 +58,8 @@ def teach_locator(
         narrator.say(Message("outline_chosen", "The part's outline held when tried on {count} pictures.", count=count))
     if previous and same and same_size and options.pixels_per_mm is None:
         outline.settings = replace(outline.settings, pixels_per_mm=previous.pixels_per_mm)
-    return Locator(frame, outline), same, [f"{doubt}, and they are not judged"] * (doubt is PARTIAL)
+    objection = Message("not_judged", "{cause}, and they are not judged", cause=PARTIAL)
+    return Locator(frame, outline), same, [objection] * (doubt is PARTIAL)
 
 
 def _read(path: Path, frame: FrameSettings) -> Image:

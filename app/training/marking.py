@@ -41,4 +41,11 @@ def marking_rules(given: Sequence[str] | None, revision: Revision, good: GoodPar
 def require_marking(rules: MarkingRules, revision: Revision, learned: Sequence[dict[str, object]]) -> None:
     """Of several views, some may show only the plain face."""
     if rules.lines and revision.order.view is None and not any("marking" in tools for tools in learned):
-        raise StationError(f"the good parts do not bear '{rules.lines[0]}': check it, or give --marking {NONE}")
+        raise StationError(
+            Message(
+                "marking_not_borne",
+                "the good parts do not bear '{line}': check it, or give --marking {none}",
+                line=rules.lines[0],
+                none=NONE,
+            )
+        )

@@ -30,7 +30,15 @@ class Revision:
         if base := recipes.base(order.recipe):
             base.verify()
             if (newest := recipes.numbers(order.name)[-1]) != base.number and "@" not in order.recipe:
-                reporter.say(f"Building on {base}. To build on the newer one, give --recipe {order.name}@{newest}.")
+                reporter.say(
+                    Message(
+                        "building_on",
+                        "Building on {base}. To build on the newer one, give --recipe {name}@{newest}.",
+                        base=str(base),
+                        name=order.name,
+                        newest=newest,
+                    )
+                )
         if order.view is None:
             return cls(engineer, order, base, base.recipe.view()[0] if base else MAIN_VIEW)
         try:
@@ -71,7 +79,7 @@ class Revision:
         return None if recipes.active_number(self.order.name) is None else recipes.open(self.order.name)
 
     def hand_over(
-        self, draft: Version, reporter: Reporter, objections: Sequence[str] = (), how: str = "taught"
+        self, draft: Version, reporter: Reporter, objections: Sequence[Message] = (), how: str = "taught"
     ) -> Version:
         """Publish it. Unless the user says so, it is not activated if it is plainly worse than the active version."""
         active, order = self.active(), self.order
@@ -79,7 +87,7 @@ class Revision:
         version = self.engineer.made(RecipeStore(self.engineer.home).publish(draft), self.base, how)
         reporter.made(str(version))
         if objections and order.activate is not None:
-            reporter.say(Message("take_care", "Take care: {objections}.", objections=", and ".join(objections)))
+            reporter.say(Message("take_care", "Take care: {objections}.", objections=Message.joined(objections)))
         if order.activate is False:
             reporter.say(Message("saved_not_active", "{version} is saved, and not yet active.", version=str(version)))
         else:
@@ -87,13 +95,18 @@ class Revision:
         return version
 
 
-def what_it_drops(new: Recipe, active: Version) -> Iterator[str]:
+def what_it_drops(new: Recipe, active: Version) -> Iterator[Message]:
     """A class takes its rule and its bin with it."""
     for name, old in active.recipe.views.items():
         if (view := new.views.get(name)) is None:
-            yield f"it lacks the view {name} of {active}"
+            yield Message("lacks_view", "it lacks the view {view} of {active}", view=name, active=str(active))
         elif tools := [tool for tool in old.learned() if tool not in view.learned()]:
             lost = (model for tool in tools for model in TOOLS[tool].model_names(old.learned()[tool]) or [tool])
-            yield f"it drops {', '.join(lost)} from {active}"
+            yield Message("drops_models", "it drops {models} from {active}", models=", ".join(lost), active=str(active))
         elif classes := [label for label in old.classes() if label not in view.classes()]:
-            yield f"it no longer knows {', '.join(classes)}, which {active} finds and sorts"
+            yield Message(
+                "forgets_classes",
+                "it no longer knows {classes}, which {active} finds and sorts",
+                classes=", ".join(classes),
+                active=str(active),
+            )

@@ -37,7 +37,7 @@ def describe_limits(view: ViewRecipe, look: str, good_scores: Sequence[float]) -
     return _of_look(view, look, said)
 
 
-def describe_sensitivity(view: ViewRecipe, look: str, sensitivity: Sensitivity) -> tuple[Message, list[str]]:
+def describe_sensitivity(view: ViewRecipe, look: str, sensitivity: Sensitivity) -> tuple[Message, list[Message]]:
     """And what speaks against activating it."""
     review, _ = view.anomaly_limits(look) or (0, 0)
     per_mm = view.locator.pixels_per_mm if view.locator else None
@@ -56,7 +56,13 @@ def describe_sensitivity(view: ViewRecipe, look: str, sensitivity: Sensitivity) 
             **facts,
         )
     passed = sensitivity.gross_passed(review)
-    objection = f"it passed {passed} of {len(sensitivity.gross)} parts with a blot over {GROSS_SHARE:.0%} of them"
+    objection = Message(
+        "blot_passed",
+        "it passed {passed} of {count} parts with a blot over {share} of them",
+        passed=passed,
+        count=len(sensitivity.gross),
+        share=f"{GROSS_SHARE:.0%}",
+    )
     return _of_look(view, look, said), [objection] * bool(passed)
 
 
@@ -88,9 +94,21 @@ def tighten_for_defects(
         reviews[look] = round(min([own.learned(look)["anomaly"].review, *lowered]), 3)
         typed = own.typed("anomaly").review
         missed += (path for path, score in passed.items() if score < (reviews[look] if typed is None else typed))
-    remedy = f" No usable limit catches {name_files(missed)}: improve the light, or train the detector."
     narrator.say(
-        f"{len(escapes)} of {len(defective)} defective examples passed the first limit, and {len(missed)} do now."
-        + remedy * bool(missed)
+        Message(
+            "defective_tried",
+            "{before} of {count} defective examples passed the first limit, and {now} do now.",
+            before=len(escapes),
+            count=len(defective),
+            now=len(missed),
+        )
     )
+    if missed:
+        narrator.say(
+            Message(
+                "none_catches",
+                "No usable limit catches {files}: improve the light, or train the detector.",
+                files=name_files(missed),
+            )
+        )
     return reviews, scores

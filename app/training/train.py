@@ -21,13 +21,14 @@ from app.training.teach import shipped_backbone
 from app.training.validation import validate
 from inference.datasets.reading import Unlabelled, read_dataset
 from inference.datasets.samples import Dataset
-from inference.locate.crops import plan_upright_crop, plan_window_crop
+from inference.locate.crops import plan_tight_window, plan_upright_crop, plan_window_crop
 from inference.locate.settings import ONLY_LOOK
 from inference.locate.teaching import spread_sample
 from inference.runtime.engine import Runtime
 from inference.tools.anomaly.settings import AnomalyOptions
 from inference.tools.defects import settings as detection
 from inference.tools.defects.training import StartingPoint, train_detector
+from resources.messages import Message
 
 _MOST_GOOD = 200  # pictures that the part memory of a new recipe is filled from
 _MOST_VALIDATED = 100
@@ -64,7 +65,11 @@ def train(engineer: Engineer, order: TrainOrder, runtime: Runtime, reporter: Rep
         taught = before if before and ("anomaly" in before.learned() or order.refine) else None
         if order.whole_frame and taught and taught.locator:
             raise StationError(
-                f"{revision.base} was taught to follow its part: leave out --whole-frame, or train a new recipe"
+                Message(
+                    "follows_its_part",
+                    "{base} was taught to follow its part: leave out --whole-frame, or train a new recipe",
+                    base=str(revision.base),
+                )
             )
         locator = revision.locator_before() if taught else None
         located = locate_parts(dataset, locator, reporter, look_for_part=not order.whole_frame)
@@ -76,9 +81,16 @@ def train(engineer: Engineer, order: TrainOrder, runtime: Runtime, reporter: Rep
         if refined:
             crop = refined.crop
         elif crop.scale < 1:
-            reporter.say(f"Pictures are reduced to {crop.scale:.0%}. Raise --most-side to keep finer defects.")
-        examples = cut_examples(located, crop, spool, reporter)
-        settings = detection.DetectorSettings(crop, dataset.classes, order.iema, order.eucb)
+            reporter.say(
+                Message(
+                    "pictures_reduced",
+                    "Pictures are reduced to {share}. Raise --most-side to keep finer defects.",
+                    share=f"{crop.scale:.0%}",
+                )
+            )
+        screen = refined.screen if refined else plan_tight_window(located.parts.values(), crop)
+        settings = detection.DetectorSettings(crop, dataset.classes, order.iema, order.eucb, screen=screen)
+        examples = cut_examples(located, settings.windows, spool, reporter)
         paper = order.preset == "paper"
         schedule = detection.PAPER_SCHEDULE if paper else detection.QUICK_SCHEDULE
         if refined and set(settings.classes) <= set(refined.classes):
@@ -93,7 +105,11 @@ def train(engineer: Engineer, order: TrainOrder, runtime: Runtime, reporter: Rep
         )
         with training_job(order, checkpoint, order.deadline(finishing), runtime, reporter, "Training DAER-YOLO") as job:
             steps = train_detector(examples, settings, schedule, augmentation, job, folder, start)
-        reporter.say(f"Learned from {len(examples)} pictures in {steps} steps.")
+        reporter.say(
+            Message(
+                "detector_trained", "Learned from {count} pictures in {steps} steps.", count=len(examples), steps=steps
+            )
+        )
 
         note_learned(folder, "detector", [*located.fingerprints.values(), *inherited])
         if taught and revision.base:
@@ -122,14 +138,22 @@ def _first_view(
         try:
             gather_examples(good, order.seed, reporter, keep_odd=False)
         except StationError as error:
-            reporter.say(f"The good parts cannot be taught: {error}.")
+            reporter.say(
+                Message("good_parts_untaught", "The good parts cannot be taught: {cause}.", cause=Message.of(error))
+            )
         else:
             options = {"anomaly": AnomalyOptions(shipped_backbone(RecipeStore(revision.engineer.home)))}
             fitting = Fitting(
                 replace(revision, base=None), good, view["specification"], options, folder, runtime, reporter
             )
             note_learned(folder, "anomaly", list(pictures.values()))
-            reporter.say(f"The part memory learned {len(pictures)} good parts, to stop defects that have no label too.")
+            reporter.say(
+                Message(
+                    "memory_filled",
+                    "The part memory learned {count} good parts, to stop defects that have no label too.",
+                    count=len(pictures),
+                )
+            )
             return view | fitting.as_view() | {"lessons": {"anomaly": order.info(len(pictures), len(pictures), 0)}}
     locator.save(folder)
     return view | {
@@ -146,15 +170,36 @@ def _report_classes(dataset: Dataset, path: Path, reporter: Reporter) -> None:
     classes = [index for sample in dataset.train for index in sample.classes]
     if not classes:
         if any(sample.defective for sample in dataset.train):
-            raise StationError(f"the defects in {path} have no boxes or masks: mark them, or use `varispect teach`")
-        raise StationError(f"{path} has no labelled defects to train on: `varispect check` says what was found")
+            raise StationError(
+                Message(
+                    "defects_unmarked",
+                    "the defects in {path} have no boxes or masks: mark them, or use `varispect teach`",
+                    path=str(path),
+                )
+            )
+        raise StationError(
+            Message(
+                "no_labelled_defects",
+                "{path} has no labelled defects to train on: `varispect check` says what was found",
+                path=str(path),
+            )
+        )
     counts = dict(zip(dataset.classes, np.bincount(classes, minlength=len(dataset.classes)), strict=True))
     good = sum(not sample.defective for sample in dataset.train)
     reporter.say(
-        f"Boxes to learn: {', '.join(f'{name} {count}' for name, count in counts.items())}. Good parts: {good}."
+        Message(
+            "boxes_to_learn",
+            "Boxes to learn: {boxes}. Good parts: {good}.",
+            boxes=", ".join((f"{name} {count}" for name, count in counts.items())),
+            good=good,
+        )
     )
     if rare := [f"{name} ({count})" for name, count in counts.items() if count < _RARE]:
-        reporter.say(f"Rare classes, which the detector will often miss: {', '.join(rare)}.")
+        reporter.say(
+            Message(
+                "rare_classes", "Rare classes, which the detector will often miss: {classes}.", classes=", ".join(rare)
+            )
+        )
 
 
 def _starting_point(recipes: RecipeStore, reference: str | None, view: str) -> tuple[StartingPoint | None, set[str]]:
@@ -165,7 +210,13 @@ def _starting_point(recipes: RecipeStore, reference: str | None, view: str) -> t
     version.verify()
     having = [name for name, own in version.recipe.views.items() if own.classes()]
     if not having:
-        raise StationError(f"{version} has no defect detector to start from: name a recipe that has")
+        raise StationError(
+            Message(
+                "no_detector_to_start",
+                "{version} has no defect detector to start from: name a recipe that has",
+                version=str(version),
+            )
+        )
     view = view if view in having else having[0]
     return StartingPoint(version.folder_of(view), version.recipe.views[view].classes()), version.learned(
         "detector", view

@@ -11,6 +11,7 @@ from inference.datasets.samples import Dataset, Sample
 from inference.locate.teaching import spread_sample
 from inference.runtime.engine import Runtime
 from inference.tools.teaching import Narrator
+from resources.messages import Message
 
 _LEAST_RECALL = 0.05  # below it, a detector finds nothing
 _MOST_MAP_LOST = 0.1
@@ -20,7 +21,7 @@ _MOST_FALSE_REJECTS = 0.5
 
 def validate(
     new: Version, active: Version | None, view: str, dataset: Dataset, most: int, runtime: Runtime, narrator: Narrator
-) -> list[str]:
+) -> list[Message]:
     """Returns what speaks against activating it. This also converts the network, and checks it."""
     held_out = any(len(sample.classes) for sample in dataset.val)
     # With nothing held out, it must at least find what it was shown.
@@ -33,39 +34,80 @@ def validate(
     figures = figures_of(new, samples)
     if held_out:
         narrator.say(
-            f"On {figures['pictures']} held-out pictures: mAP50 {figures['map50'] or 0:.1%}, recall "
-            f"{figures['recall'] or 0:.1%}; "
-            f"{figures['defective_passed']} of {figures['defective']} defective parts passed."
+            Message(
+                "validated",
+                "On {count} held-out pictures: mAP50 {map}, recall {recall}; {passed} of {defective} "
+                "defective parts passed.",
+                count=figures["pictures"],
+                map=f"{figures['map50'] or 0:.1%}",
+                recall=f"{figures['recall'] or 0:.1%}",
+                passed=figures["defective_passed"],
+                defective=figures["defective"],
+            )
         )
     else:
-        narrator.say("No labelled defects were left over to validate on: run `varispect evaluate` on other pictures.")
+        narrator.say(
+            Message(
+                "not_validated",
+                "No labelled defects were left over to validate on: run `varispect evaluate` on other pictures.",
+            )
+        )
     objections = list(_faults(figures))
     if "anomaly" not in new.recipe.views[view].learned():
-        objections.append("it knows no good parts, and would pass any defect that it was not shown (give --good)")
+        objections.append(
+            Message(
+                "knows_no_good", "it knows no good parts, and would pass any defect that it was not shown (give --good)"
+            )
+        )
     if active and view in active.recipe.views and not objections:
         try:
             objections += _losses(figures, figures_of(active, samples), str(active))
         except StationError:  # the active version cannot judge these pictures at all
-            objections.append(f"it is for other pictures than {active}")
+            objections.append(Message("other_pictures", "it is for other pictures than {active}", active=str(active)))
     return objections
 
 
-def _faults(figures: dict[str, Any]) -> Iterator[str]:
+def _faults(figures: dict[str, Any]) -> Iterator[Message]:
     if (figures["recall"] or 0) < _LEAST_RECALL:
-        yield "its detector finds next to none of the labelled defects"
+        yield Message("finds_nothing", "its detector finds next to none of the labelled defects")
     if figures["defective_passed"] > _MOST_ESCAPES * figures["defective"]:
-        yield f"{figures['defective_passed']} of {figures['defective']} defective parts passed"
+        yield Message(
+            "many_escapes",
+            "{passed} of {count} defective parts passed",
+            passed=figures["defective_passed"],
+            count=figures["defective"],
+        )
     if (failed := figures["good"] - figures["good_passed"]) > _MOST_FALSE_REJECTS * figures["good"] + 1:
-        yield f"{failed} of {figures['good']} good parts failed"
+        yield Message(
+            "many_false_rejects", "{failed} of {count} good parts failed", failed=failed, count=figures["good"]
+        )
 
 
-def _losses(new: dict[str, Any], old: dict[str, Any], active: str) -> Iterator[str]:
+def _losses(new: dict[str, Any], old: dict[str, Any], active: str) -> Iterator[Message]:
     def beyond_chance(now: int, before: int) -> bool:
         return now - before > 1.5 * math.sqrt(now + before)
 
     if beyond_chance(new["defective_passed"], old["defective_passed"]):
-        yield f"{new['defective_passed']} defective parts passed, and with {active} {old['defective_passed']}"
+        yield Message(
+            "more_escapes",
+            "{count} defective parts passed, and with {active} {before}",
+            count=new["defective_passed"],
+            active=active,
+            before=old["defective_passed"],
+        )
     if beyond_chance(*(failed := [one["good"] - one["good_passed"] for one in (new, old)])):
-        yield f"{failed[0]} good parts failed, and with {active} {failed[1]}"
+        yield Message(
+            "more_false_rejects",
+            "{count} good parts failed, and with {active} {before}",
+            count=failed[0],
+            active=active,
+            before=failed[1],
+        )
     if (old["map50"] or 0) - (new["map50"] or 0) > _MOST_MAP_LOST:
-        yield f"its mAP50 is {new['map50'] or 0:.0%}, and that of {active} {old['map50']:.0%}"
+        yield Message(
+            "lower_map",
+            "its mAP50 is {map}, and that of {active} {before}",
+            map=f"{new['map50'] or 0:.0%}",
+            active=active,
+            before=f"{old['map50']:.0%}",
+        )

@@ -13,6 +13,7 @@ from inference.datasets.names import is_defect, means_good, means_ignore, plain
 from inference.datasets.source import Source
 from inference.errors import InferenceError
 from inference.geometry import Size
+from resources.messages import Message
 
 
 @dataclass
@@ -55,13 +56,25 @@ class Evidence:
             found.boxes, found.defective = [] if self.labels.boxed else marks, found.defective or bool(marks)
         if folder.good and found.defective:
             origin = forms[0][0].origin if forms else found.mask
-            raise InferenceError(f"{picture} lies among good parts, but {origin} gives it a defect: correct either")
+            raise InferenceError(
+                Message(
+                    "good_with_defect",
+                    "{picture} lies among good parts, but {origin} gives it a defect: correct either",
+                    picture=str(picture),
+                    origin=str(origin),
+                )
+            )
         # Among labelled pictures, a folder's name may be that of a lot, or of the whole set.
         named_so = (folder.outright and self._folders.has_good) or plain(folder.kind or "") in self._class_names
         if folder.kind and (named_so or not (self.labels.boxed or (masks and not self._folders.has_good))):
             if forms and not found.defective and not found.ignored:
                 raise InferenceError(
-                    f"{picture} lies among defective parts, but {forms[0][0].origin} gives it no defect: correct either"
+                    Message(
+                        "bad_without_defect",
+                        "{picture} lies among defective parts, but {origin} gives it no defect: correct either",
+                        picture=str(picture),
+                        origin=str(forms[0][0].origin),
+                    )
                 )
             if not (found.defective or folder.outright or self._source.inventory.split_of(picture)):
                 self._source.note("Taken as defective, because their folder lies beside that of good parts", picture)
@@ -76,11 +89,24 @@ class Evidence:
                 raise label.fault
             if label.defective and not found.defective:
                 raise InferenceError(
-                    f"{leading[0].origin} gives {picture.name} no defect, but {label.origin} does: correct either"
+                    Message(
+                        "labels_disagree",
+                        "{one} gives {picture} no defect, but {other} does: correct either",
+                        one=str(leading[0].origin),
+                        picture=picture.name,
+                        other=str(label.origin),
+                    )
                 )
         for label in leading:
             if label.defective and any(map(means_good, label.tags)):
-                raise InferenceError(f"{label.origin} calls {picture.name} good, and gives it a defect: correct it")
+                raise InferenceError(
+                    Message(
+                        "label_contradicts",
+                        "{origin} calls {picture} good, and gives it a defect: correct it",
+                        origin=str(label.origin),
+                        picture=picture.name,
+                    )
+                )
             boxes, size = label.in_shares(picture)
             found.boxes = list(dict.fromkeys([*found.boxes, *(box for box in boxes if is_defect(box[0]))]))
             found.size = size or found.size

@@ -11,6 +11,7 @@ from inference.datasets.forms.yolo import Classes
 from inference.datasets.names import is_only_a_split, plain, split_named
 from inference.datasets.samples import absolute, exists, read_text
 from inference.errors import InferenceError
+from resources.messages import Message
 
 _NOTHING = (None, "", "null", "~", "None")
 _MOST_CLASSES = 10_000
@@ -44,7 +45,9 @@ def read_description(path: Path) -> Description | None:
         # The base loader leaves every value as text, so a class called "no" or "007" keeps its name.
         loaded = yaml.load(read_text(path), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise InferenceError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        raise InferenceError(
+            Message("not_yaml", "{path} is not valid YAML: {cause}", path=str(path), cause=" ".join(str(error).split()))
+        ) from error
     fields = {plain(str(key)): value for key, value in loaded.items()} if isinstance(loaded, dict) else {}
     if not fields.keys() & {"names", "nc", "train"}:
         return None
@@ -58,7 +61,14 @@ def read_description(path: Path) -> Description | None:
         if (split := split_named(key)) and is_only_a_split(key) and key != "trainval":
             for stated in value if isinstance(value, list) else [value]:
                 if not isinstance(stated, str):
-                    raise InferenceError(f"`{key}` in {path} must be a folder, a list of pictures, or several of those")
+                    raise InferenceError(
+                        Message(
+                            "split_invalid",
+                            "`{key}` in {path} must be a folder, a list of pictures, or several of those",
+                            key=key,
+                            path=str(path),
+                        )
+                    )
                 if stated not in _NOTHING and (found := next(_places(stated, bases), None)):
                     splits.setdefault(split, []).append(found)
                 elif stated not in _NOTHING:
@@ -102,5 +112,7 @@ def _classes(fields: dict[str, Any], path: Path) -> Classes | None:
         names = {str(index): name for index, name in enumerate(names)}
     sound = isinstance(names, dict) and names and all(key.isdecimal() and len(key) < 9 for key in names)
     if not sound or not all(isinstance(name, str) and name.strip() for name in names.values()):
-        raise InferenceError(f"{path} names no classes: write `names: [first, second]` in it")
+        raise InferenceError(
+            Message("no_classes", "{path} names no classes: write `names: [first, second]` in it", path=str(path))
+        )
     return Classes(dict(sorted((int(key), name.strip()) for key, name in names.items())), "kpt_shape" in fields)

@@ -14,6 +14,7 @@ from inference.datasets import names
 from inference.datasets.masks import looks_like_mask
 from inference.datasets.names import plain
 from inference.errors import InferenceError
+from resources.messages import Message
 
 Closeness: TypeAlias = tuple[int, ...]
 
@@ -94,7 +95,14 @@ class Inventory:
             return None
         best = max(closeness.values())
         if len(tied := [path for path, own in closeness.items() if own == best]) > 1:
-            raise InferenceError(f"{what} may belong to any of {self.name(tied)}: rename them")
+            raise InferenceError(
+                Message(
+                    "label_ambiguous",
+                    "{what} may belong to any of {files}: rename them",
+                    what=what,
+                    files=self.name(tied),
+                )
+            )
         return tied[0], best
 
     def _parts_of(self, folder: Path) -> tuple[str, ...]:

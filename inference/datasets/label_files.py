@@ -21,6 +21,7 @@ from inference.datasets.names import class_name, plain, split_named
 from inference.datasets.samples import read_text
 from inference.datasets.source import Source
 from inference.errors import InferenceError
+from resources.messages import Message
 
 _MOST_BYTES = 256 * 2**20  # one file may hold a whole set's labels, or a picture
 _FORM_BY_SUFFIX = {".txt": "YOLO", ".xml": "Pascal VOC", ".json": "LabelMe"}
@@ -82,7 +83,15 @@ class Labels:
         if found:
             self._found[found[0]][form].append((found[1], label))
         elif label.picture is not None:
-            raise InferenceError(f"{path} names {label.picture}, which is not in {self._inventory.root}: correct it")
+            raise InferenceError(
+                Message(
+                    "labelled_picture_missing",
+                    "{path} names {picture}, which is not in {folder}: correct it",
+                    path=str(path),
+                    picture=label.picture,
+                    folder=str(self._inventory.root),
+                )
+            )
         elif label.fault:
             raise label.fault
         else:
@@ -110,7 +119,14 @@ def _read_json(path: Path) -> LabelFile | None:
     try:
         content = json.loads(read_text(path, _MOST_BYTES))
     except (ValueError, RecursionError) as error:
-        raise InferenceError(f"{path} is not valid JSON ({error}): export it again") from error
+        raise InferenceError(
+            Message(
+                "not_json",
+                "{path} is not valid JSON ({cause}): export it again",
+                path=str(path),
+                cause=Message.of(error),
+            )
+        ) from error
     if isinstance(content, dict):
         if "shapes" in content:
             return read_labelme(path, content)
@@ -126,6 +142,10 @@ def _read_xml(path: Path) -> LabelFile | None:
         # The declaration often names another encoding than the file has.
         tree = ElementTree.fromstring(re.sub(r"\A\s*<\?xml.*?\?>", "", read_text(path, _MOST_BYTES)))
     except ElementTree.ParseError as error:
-        raise InferenceError(f"{path} is not valid XML ({error}): export it again") from error
+        raise InferenceError(
+            Message(
+                "not_xml", "{path} is not valid XML ({cause}): export it again", path=str(path), cause=Message.of(error)
+            )
+        ) from error
     reader = {"annotation": read_voc, "annotations": read_cvat}.get(tree.tag)
     return reader(path, tree) if reader else None

@@ -12,6 +12,7 @@ from inference.datasets.names import class_name, is_defect
 from inference.datasets.samples import MAX_BOXES, OVERSHOOT
 from inference.errors import InferenceError
 from inference.geometry import Size, size_of
+from resources.messages import Message
 
 NamedBox: TypeAlias = tuple[str, float, float, float, float]
 Point: TypeAlias = tuple[float, float]
@@ -38,7 +39,14 @@ class Label:
         """The boxes, and the size of picture on which they were drawn."""
         origin = f"{self.origin}, {self.picture}" if self.picture else self.origin
         if len(self.boxes) > MAX_BOXES:
-            raise InferenceError(f"{origin} has more than {MAX_BOXES} boxes: cut the picture into smaller ones")
+            raise InferenceError(
+                Message(
+                    "too_many_boxes",
+                    "{origin} has more than {most} boxes: cut the picture into smaller ones",
+                    origin=str(origin),
+                    most=MAX_BOXES,
+                )
+            )
         if self.size is None or not self.boxes:
             return [(class_name(name), x1, y1, x2, y2) for name, x1, y1, x2, y2 in self.boxes], None
         with as_form("in its picture size", origin):
@@ -51,8 +59,15 @@ class Label:
             inside = all(-OVERSHOOT <= edge <= 1 + OVERSHOOT for edge in (left, top, right, bottom))
             if not inside or min(right, 1) <= max(left, 0) or min(bottom, 1) <= max(top, 0) or not class_name(name):
                 raise InferenceError(
-                    f"{origin}, box {number}: it has no name, no area, or lies outside the {width}×{height} picture; "
-                    "correct it or delete it"
+                    Message(
+                        "box_invalid",
+                        "{origin}, box {box}: it has no name, no area, or lies outside the {width}×{height} "
+                        "picture; correct it or delete it",
+                        origin=str(origin),
+                        box=number,
+                        width=width,
+                        height=height,
+                    )
                 )
             shares.append((class_name(name), max(left, 0), max(top, 0), min(right, 1), min(bottom, 1)))
         return shares, (width, height)
@@ -98,4 +113,12 @@ def as_form(name: str, origin: object) -> Iterator[None]:
         yield
     except (KeyError, TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise InferenceError(f"{origin} is not valid {name} ({cause}): correct it, or export it again") from error
+        raise InferenceError(
+            Message(
+                "labels_invalid",
+                "{origin} is not valid {form} ({cause}): correct it, or export it again",
+                origin=str(origin),
+                form=name,
+                cause=str(cause),
+            )
+        ) from error

@@ -17,6 +17,7 @@ from inference.datasets.samples import Dataset, OnFault, Sample, absolute
 from inference.datasets.source import Source
 from inference.datasets.splits import Splits
 from inference.errors import InferenceError
+from resources.messages import Message
 
 Unlabelled: TypeAlias = Literal["stop", "good", "skip"]  # what a picture with no label file means
 
@@ -38,7 +39,13 @@ def read_dataset(
     source = Source(path, report)
     inventory = source.inventory
     if not inventory.pictures:
-        raise InferenceError(f"{inventory.root} holds no pictures: export them with the labels, or copy them in")
+        raise InferenceError(
+            Message(
+                "set_without_pictures",
+                "{folder} holds no pictures: export them with the labels, or copy them in",
+                folder=str(inventory.root),
+            )
+        )
     splits, evidence = Splits(source), Evidence(source)
     found, silent, placed = {}, [], {}
     for picture in inventory.pictures:
@@ -61,8 +68,14 @@ def read_dataset(
     if not (found or faults or evidence.labels.orphans or source.descriptions or unlabelled == "good"):
         others = f" ({inventory.name(inventory.others)}: none of these)" * bool(inventory.others)
         raise InferenceError(
-            f"{inventory.root} is no data set: sort its pictures into the folders good and bad, or give labels as "
-            f"YOLO, Pascal VOC, COCO, CVAT, LabelMe, Label Studio, CreateML or CSV files, or masks{others}"
+            Message(
+                "not_a_data_set",
+                "{folder} is no data set: sort its pictures into the folders good and bad, or give labels"
+                " as YOLO, Pascal VOC, COCO, CVAT, LabelMe, Label Studio, CreateML or CSV files, or "
+                "masks{others}",
+                folder=str(inventory.root),
+                others=others,
+            )
         )
     labelled = {picture.parent for picture in placed.keys() - silent}
     strays = {picture for picture in silent if labelled and picture.parent not in labelled and not placed[picture]}

@@ -15,6 +15,7 @@ from acquisition.images import Image, is_stored_on_its_side, read_image
 from inference.datasets.names import SPLITS
 from inference.errors import InferenceError
 from inference.geometry import Array, Size, size_of
+from resources.messages import Message
 
 MAX_TEXT_BYTES = 16 * 2**20
 MAX_BOXES = 1000  # on one picture
@@ -52,7 +53,14 @@ class Sample:
         pixels = read_image(self.image)
         self.boxes_xyxy(size_of(pixels))
         if self.mask and size_of(read_image(self.mask)) != size_of(pixels):
-            raise InferenceError(f"{self.mask} is not the size of {self.image}: export it again")
+            raise InferenceError(
+                Message(
+                    "mask_size",
+                    "{mask} is not the size of {picture}: export it again",
+                    mask=str(self.mask),
+                    picture=str(self.image),
+                )
+            )
         return pixels
 
 
@@ -131,9 +139,20 @@ def exists(path: Path) -> bool:
 def read_text(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
     try:
         if path.stat().st_size > most_bytes:
-            raise InferenceError(f"{path} is larger than {most_bytes >> 20} MB, the limit for such a file")
+            raise InferenceError(
+                Message(
+                    "file_too_large",
+                    "{path} is larger than {most} MB, the limit for such a file",
+                    path=str(path),
+                    most=most_bytes >> 20,
+                )
+            )
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise InferenceError(f"{path} cannot be read: {error.strerror}") from error
+        raise InferenceError(
+            Message("unreadable", "{path} cannot be read: {cause}", path=str(path), cause=str(error.strerror))
+        ) from error
     except UnicodeDecodeError as error:
-        raise InferenceError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+        raise InferenceError(
+            Message("not_utf8", "{path} is not UTF-8 text: save it as UTF-8", path=str(path))
+        ) from error

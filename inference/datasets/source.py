@@ -11,6 +11,7 @@ from inference.datasets.forms.yolo import Classes
 from inference.datasets.inventory import Inventory
 from inference.datasets.samples import OnFault, absolute, exists, read_text
 from inference.errors import InferenceError
+from resources.messages import Message
 
 _LABEL_SUFFIXES = (".json", ".xml", ".csv")
 
@@ -27,16 +28,26 @@ class Source:
             folder = _unwrapped(path)
             self.descriptions, folders = self._descriptions_in(folder), [folder]
         elif not path.is_file():
-            raise InferenceError(f"{path} does not exist: check the path")
+            raise InferenceError(Message("path_missing", "{path} does not exist: check the path", path=str(path)))
         elif is_yaml(path):
             if (description := read_description(path)) is None:
-                raise InferenceError(f"{path} names no classes: write `names: [first, second]` in it")
+                raise InferenceError(
+                    Message(
+                        "no_classes", "{path} names no classes: write `names: [first, second]` in it", path=str(path)
+                    )
+                )
             self.descriptions, folders = [description], [] if description.splits else [description.base]
         elif path.suffix.lower() in _LABEL_SUFFIXES:
             self.descriptions, self.only = [], path
             folders = [path.parent.parent if names.holds_labels(path.parent.name) else path.parent]
         else:
-            raise InferenceError(f"{path} is no data set: unpack it if it is an archive, and give the folder")
+            raise InferenceError(
+                Message(
+                    "set_not_a_folder",
+                    "{path} is no data set: unpack it if it is an archive, and give the folder",
+                    path=str(path),
+                )
+            )
         self.inventory = Inventory([*folders, *{top for one in self.descriptions for top in _tops(one)}])
         self.read.update(description.path for description in self.descriptions)
         self._name_lists = {path.parent: path for path in reversed(self.inventory.others) if is_name_list(path)}

@@ -8,6 +8,7 @@ from inference.datasets.description import Description
 from inference.datasets.names import is_only_a_split, plain, split_named
 from inference.datasets.source import Source, lines_of
 from inference.errors import InferenceError
+from resources.messages import Message
 
 
 class Splits:
@@ -48,7 +49,13 @@ class Splits:
                 pictures, missing = self._read_list(place, split)
                 self.exported.update(pictures)
                 if not pictures and not missing and split == "train":
-                    self._source.on_fault(InferenceError(f"{place} is empty: list the pictures to train on in it"))
+                    self._source.on_fault(
+                        InferenceError(
+                            Message(
+                                "split_empty", "{path} is empty: list the pictures to train on in it", path=str(place)
+                            )
+                        )
+                    )
                 if missing:
                     lack = f"{place} names {len(missing)} pictures that are not there, such as {missing[0]}: correct it"
                     self._source.on_fault(InferenceError(lack))

@@ -5,7 +5,7 @@ A crop has one taught size and scale. Fitting each part to it would pass a 7 mm 
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -36,6 +36,7 @@ STRIDE = 32  # both networks halve a picture five times
 PADDING_BGR = (114, 114, 114)
 _RIM = 5  # crop pixels kept round the outline
 _WINDOW_MARGIN = 1.06
+_WORTH_TURNING = 0.8  # of the window's area
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +143,16 @@ def plan_window_crop(frame: FrameSettings, parts: Iterable[LocatedPart], most_si
     return CropSettings((round_up(width * scale, STRIDE), round_up(height * scale, STRIDE)), scale, bool(spans))
 
 
+def plan_tight_window(parts: Iterable[LocatedPart], geometry: CropSettings) -> CropSettings | None:
+    """One that just holds the upright part. None unless it is far smaller, as where long parts lie at any angle."""
+    spans = [_turned(part.outline, part.pose.angle)[2] for part in parts if part.outline is not None]
+    if not spans:
+        return None
+    width, height = np.quantile(spans, 0.98, axis=0) * geometry.scale
+    size = (min(round_up(width, STRIDE), geometry.size[0]), min(round_up(height, STRIDE), geometry.size[1]))
+    return replace(geometry, size=size) if math.prod(size) < _WORTH_TURNING * math.prod(geometry.size) else None
+
+
 def window(frame: Image, part: LocatedPart, geometry: CropSettings) -> tuple[Image, Affine] | None:
     framing = frame_window(part, geometry)
     return None if framing is None else (framing.render(frame), framing.from_frame)
@@ -150,8 +161,7 @@ def window(frame: Image, part: LocatedPart, geometry: CropSettings) -> tuple[Ima
 def frame_window(part: LocatedPart, geometry: CropSettings) -> Framing | None:
     """The part for the detector. None if it does not fit in the crop.
 
-    It is turned by quarter turns only, which keep pixels sharp and boxes tight. A part that lies
-    as none did in training, and so does not fit, is turned upright.
+    It is turned by quarter turns, which keep pixels sharp and boxes tight, or upright if it fits only so.
     """
     if not geometry.follows_part or part.outline is None:
         from_frame = _corner_to_corner(geometry)

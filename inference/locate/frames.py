@@ -72,8 +72,17 @@ def _require_alike(paths: Sequence[Path], sizes: Image) -> None:
     usual = int(unlike.sum(axis=1).argmin())
     if odd := [path for path, differs in zip(paths, unlike[usual], strict=True) if differs]:
         raise InferenceError(
-            f"{len(paths) - len(odd)} of {len(paths)} pictures are about {sizes[usual][0]}×{sizes[usual][1]}, but not "
-            f"{name_files(odd)}: take those out, or crop all to within {_MOST_SIZE_DIFFERENCE:.0%} of one size"
+            Message(
+                "sizes_differ",
+                "{count} of {total} pictures are about {width}×{height}, but not {files}: take those out,"
+                " or crop all to within {share} of one size",
+                count=len(paths) - len(odd),
+                total=len(paths),
+                width=sizes[usual][0],
+                height=sizes[usual][1],
+                files=name_files(odd),
+                share=f"{_MOST_SIZE_DIFFERENCE:.0%}",
+            )
         )
 
 

@@ -13,6 +13,7 @@ from inference.geometry import Array
 from inference.layers import fold_batch_norms
 from inference.runtime.network import Compiled, Network, Runner
 from inference.runtime.reference import plain_runner
+from resources.messages import Message
 
 
 @contextmanager
@@ -21,7 +22,11 @@ def gpu_failures() -> Iterator[None]:
         yield
     except RuntimeError as error:  # running out of memory is one
         cause = str(error).partition("\n")[0].partition(". ")[0]
-        raise DeviceError(f"the GPU failed ({cause}): restart the station, or use --runtime openvino") from error
+        raise DeviceError(
+            Message(
+                "gpu_failed", "the GPU failed ({cause}): restart the station, or use --runtime openvino", cause=cause
+            )
+        ) from error
 
 
 def placed(module: nn.Module, device: str, dtype: torch.dtype) -> nn.Module:

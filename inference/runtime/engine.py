@@ -11,12 +11,14 @@ import numpy as np
 from inference.errors import InferenceError
 from inference.geometry import Array
 from inference.runtime.network import Compiled, Network, Runner
+from resources.messages import Message
 
 RuntimeName: TypeAlias = Literal["auto", "cuda", "openvino", "torch"]
 
 # Root-mean-square error on the probe, as a share of the output's own.
 _EXACT_TOLERANCE = 1e-3
 _REDUCED_TOLERANCE = 6e-2
+_INT8_TOLERANCE = 0.15  # most of its error is on the plain ground round the part, which is not judged
 
 
 def agrees(found: Array, expected: Array, *, reduced: bool) -> bool:
@@ -51,7 +53,7 @@ class Runtime:
         if name == "cuda" or (name == "auto" and has_card):
             obstacle = _cuda_obstacle()
             if obstacle and name == "cuda":
-                raise InferenceError(f"CUDA cannot be used: {obstacle}")
+                raise InferenceError(Message("cuda_unusable", "CUDA cannot be used: {cause}", cause=obstacle))
             if obstacle:
                 self.notice = f"An NVIDIA GPU is present but unused: {obstacle}"
             name = "openvino" if obstacle else "cuda"
@@ -64,10 +66,16 @@ class Runtime:
         compiled, probe = self._compile(network), network.probe()
         if not agrees(compiled.exact(probe), compiled.expected, reduced=False):
             raise InferenceError(
-                f"{self.name} and plain torch disagree on {network.weights.name}: "
-                f"delete {self._cache}, or use --runtime torch"
+                Message(
+                    "runtimes_disagree",
+                    "{runtime} and plain torch disagree on {file}: delete {cache}, or use --runtime torch",
+                    runtime=self.name,
+                    file=network.weights.name,
+                    cache=str(self._cache),
+                )
             )
-        if compiled.reduced and (error := _error(compiled.reduced(probe), compiled.expected)) <= _REDUCED_TOLERANCE:
+        tolerance = _INT8_TOLERANCE if compiled.precision == "int8" else _REDUCED_TOLERANCE
+        if compiled.reduced and (error := _error(compiled.reduced(probe), compiled.expected)) <= tolerance:
             return Engine(network, compiled.reduced, compiled.exact, compiled.precision, error)
         return Engine(network, compiled.exact, compiled.exact, "fp32")
 

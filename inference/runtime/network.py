@@ -9,7 +9,8 @@ from safetensors import safe_open
 
 from acquisition.images import Image
 from inference.errors import InferenceError
-from inference.geometry import Array
+from inference.geometry import Array, Size
+from resources.messages import Message
 
 if TYPE_CHECKING:
     from torch import nn
@@ -26,6 +27,8 @@ class Network:
 
     weights: Path
     build: Callable[[], "nn.Module"]
+    integer: bool = False  # 8-bit integers hold its kernels exactly, and it has no activation but ReLU
+    size: Size | None = None  # of its pictures, if they are smaller than the stored probe
 
     def module(self) -> "nn.Module":
         from inference.layers import load_weights
@@ -34,13 +37,19 @@ class Network:
         try:
             module.load_state_dict(load_weights(self.weights))
         except RuntimeError as error:
-            raise InferenceError(f"{self.weights} is not this recipe's: activate or import another version") from error
+            raise InferenceError(
+                Message(
+                    "weights_of_other",
+                    "{path} is not this recipe's: activate or import another version",
+                    path=str(self.weights),
+                )
+            ) from error
         return module.eval()
 
     def probe(self) -> Image:
         with safe_open(self.weights, "numpy") as tensors:
             picture: Image = tensors.get_tensor(PROBE_KEY)
-        return picture
+        return picture[: self.size[1], : self.size[0]].copy() if self.size else picture
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import os
 import shutil
 import warnings
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # or the import reports to Google
 
 import openvino as openvino  # others take it from here
 
+from resources.messages import Message
+
 logger = logging.getLogger(__name__)
 
 _CONVERTED_FILES = ("network.xml", "network.bin", "expected.npy")
@@ -30,7 +32,7 @@ _GRAPH_VERSION = 3  # raise it when a network's code changes, so that cached con
 
 
 def converted(network: Network, cache: Path) -> Path:
-    digest = hashlib.sha256(f"{_GRAPH_VERSION} {openvino.__version__}".encode())
+    digest = hashlib.sha256(f"{_GRAPH_VERSION} {openvino.__version__} {network.size}".encode())
     digest.update(network.weights.read_bytes())
     folder = cache / digest.hexdigest()[:24]
     if not _is_whole(folder):
@@ -51,14 +53,17 @@ def _forget_unused(cache: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def compiled(core: Any, folder: Path, options: Mapping[str, object], *, keep: bool) -> Any:
+def compiled(
+    core: Any, folder: Path, options: Mapping[str, object], *, keep: bool, change: Callable[[Any], Any] | None = None
+) -> Any:
     """Reading one that was compiled before takes a third of the time. Its file ends with its checksum."""
-    path = folder / f"compiled-{processor_mark(core)}-{zlib.crc32(repr(options).encode()):08x}"
+    path = folder / f"compiled-{processor_mark(core)}-{zlib.crc32(repr((options, bool(change))).encode()):08x}"
     with suppress(OSError):
         stored = path.read_bytes()
         if stored[-4:] == zlib.crc32(body := stored[:-4]).to_bytes(4) and body:
             return core.import_model(io.BytesIO(body), "CPU", options)
-    model = core.compile_model(core.read_model(folder / "network.xml"), "CPU", options)
+    graph = core.read_model(folder / "network.xml")
+    model = core.compile_model(change(graph) if change else graph, "CPU", options)
     if keep:
         body = model.export_model().getvalue()
         with suppress(OSError):
@@ -103,8 +108,15 @@ def _convert(network: Network, folder: Path) -> None:
         logger.debug("converting %s failed", network.weights, exc_info=True)
         cause = f"{type(error).__name__}: {error}".strip().splitlines()[0][:200]
         raise InferenceError(
-            f"{network.weights.name} cannot be converted by torch {torch.__version__} for OpenVINO "
-            f"{openvino.__version__.partition('-')[0]} ({cause}): upgrade both, or use --runtime torch"
+            Message(
+                "not_convertible",
+                "{file} cannot be converted by torch {torch} for OpenVINO {openvino} ({cause}): upgrade "
+                "both, or use --runtime torch",
+                file=network.weights.name,
+                torch=torch.__version__,
+                openvino=openvino.__version__.partition("-")[0],
+                cause=cause,
+            )
         ) from error
     np.save(folder / "expected.npy", plain_runner(module)(probe))
     (folder / "checksum").write_bytes(_checksum(folder))

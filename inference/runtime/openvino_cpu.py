@@ -1,4 +1,4 @@
-"""OpenVINO on the CPU, in the quicker of its precisions."""
+"""OpenVINO on the CPU, in the quickest of its precisions."""
 
 import queue
 import timeit
@@ -15,6 +15,7 @@ from acquisition.images import Image
 from inference.geometry import Array
 from inference.runtime.network import Compiled, Network, Runner
 from inference.runtime.openvino_cache import compiled, converted, openvino, processor_mark
+from inference.runtime.openvino_int8 import quantised
 
 _STREAMS = 2  # networks this small use the cores better side by side than in turn
 
@@ -35,8 +36,10 @@ def compile_openvino(network: Network, cache: Path) -> Compiled:
 
     def runner(precision: str, streams: int, keep: bool = True) -> Runner:
         # Pinning would put the threads of every process on the same cores.
-        options = {"INFERENCE_PRECISION_HINT": precision, "NUM_STREAMS": streams, "ENABLE_CPU_PINNING": False}
-        model = compiled(core, folder, options, keep=keep)
+        floats = precision if precision != "int8" else "bf16" if has_bf16(core) else "f32"
+        options = {"INFERENCE_PRECISION_HINT": floats, "NUM_STREAMS": streams, "ENABLE_CPU_PINNING": False}
+        change = partial(quantised, core, probe=network.probe()) if precision == "int8" else None
+        model = compiled(core, folder, options, keep=keep, change=change)
         idle: queue.LifoQueue[Any] = queue.LifoQueue()
         for _ in range(streams):
             idle.put(model.create_infer_request())
@@ -64,11 +67,11 @@ def compile_openvino(network: Network, cache: Path) -> Compiled:
             return quicker == "bf16"
         return note.read_text() != "f32"
 
-    if has_bf16(core) and bf16_is_quicker():
+    if lower := "int8" if network.integer else "bf16" if has_bf16(core) and bf16_is_quicker() else None:
         # float32 is then for close calls, which are rare and already late: each gets every core.
         with ThreadPoolExecutor() as compilers:
-            exact, reduced = compilers.map(runner, ("f32", "bf16"), (1, _STREAMS))
-        return Compiled(expected, exact, reduced, "bf16")
+            exact, reduced = compilers.map(runner, ("f32", lower), (1, _STREAMS))
+        return Compiled(expected, exact, reduced, lower)
     return Compiled(expected, runner("f32", _STREAMS))
 
 

@@ -1,24 +1,26 @@
 """The training loop. Its schedule follows the share of the run that is done, so it fits any budget."""
 
 import copy
+import itertools
 import math
 import time
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from inference.errors import InferenceError
+from inference.parallel import map_ahead
 from inference.training.checkpoint import TrainingState
 from inference.training.optimisers import make_optimisers
 from inference.training.settings import Job, Progress, Schedule
+from resources.messages import Message
 
 _CHECKPOINT_SECONDS = 30
 
-# Draws a batch with the generator, given the share of the run that is done, and returns its loss.
-BatchLoss: TypeAlias = Callable[[np.random.Generator, float], Tensor]
+Batch = TypeVar("Batch")
 
 
 def _gains_by_bfloat16(device: torch.device) -> bool:
@@ -27,8 +29,18 @@ def _gains_by_bfloat16(device: torch.device) -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def fit(network: nn.Module, batch_loss: BatchLoss, schedule: Schedule, job: Job, pictures: int) -> int:
-    """Train `network` in place and leave it on the CPU, ready to judge. Returns the steps taken."""
+def fit(
+    network: nn.Module,
+    draw: Callable[[np.random.Generator, float], Batch],
+    loss_of: Callable[[Batch], Tensor],
+    schedule: Schedule,
+    job: Job,
+    pictures: int,
+) -> int:
+    """Train `network` in place and leave it on the CPU, ready to judge. Returns the steps taken.
+
+    `draw` is also given the share of the run that is done.
+    """
     device = torch.device(job.device)
     mixed = _gains_by_bfloat16(device)
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
@@ -37,7 +49,7 @@ def fit(network: nn.Module, batch_loss: BatchLoss, schedule: Schedule, job: Job,
     state = TrainingState(nn.ModuleList([network, average] if schedule.average_weights else [network]), optimisers)
     if job.checkpoint is not None and job.checkpoint.exists():
         state.restore(job.checkpoint)
-    steps = job.steps or (schedule.epochs and schedule.epochs * math.ceil(pictures / schedule.batch))
+    steps = job.steps or (schedule.epochs and schedule.epochs * math.ceil(pictures / schedule.batch_on(job.device)))
     if not steps and job.deadline is None:
         raise ValueError("a run needs steps, epochs or a deadline")
 
@@ -47,17 +59,23 @@ def fit(network: nn.Module, batch_loss: BatchLoss, schedule: Schedule, job: Job,
     )
     started = saved = time.monotonic()
     resumed_at, smooth_loss = state.done, math.nan
+
+    def batch_of(step: int) -> Batch:
+        # A generator per step makes a resumed run draw what the whole one would have.
+        return draw(np.random.default_rng([job.seed, step]), state.done)
+
+    # A CPU that trains has no core to spare for drawing ahead.
+    batches = (map_ahead if device.type == "cuda" else map)(batch_of, itertools.count(state.step))
     try:
         while state.done < 1:
             for optimiser in optimisers:
                 for group in optimiser.param_groups:
                     group["lr"] = schedule.learning_rate * _rate_share(schedule, state.done)
-            with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
-                # A generator per step makes a resumed run draw what the whole one would have.
-                loss = batch_loss(np.random.default_rng([job.seed, state.step]), state.done)
+            with torch.autocast(device.type, torch.bfloat16, enabled=mixed, cache_enabled=False):
+                loss = loss_of(next(batches))
             value = loss.item()
             if not math.isfinite(value):
-                raise InferenceError("training diverged: start afresh with another --seed")
+                raise InferenceError(Message("diverged", "training diverged: start afresh with another --seed"))
             network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(parameters, 10, foreach=True)

@@ -23,19 +23,25 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
-        alike: dict[torch.Size, list[tuple[Tensor, Tensor]]] = defaultdict(list)
-        for kernel in group["params"]:
-            gradient = kernel.grad.permute(0, 2, 3, 1).flatten(1)  # a view, in channels-last
+        # Views, in channels-last. Each step below is one call for all kernels, as a GPU's time goes on the calls.
+        kernels = [kernel.permute(0, 2, 3, 1) for kernel in group["params"]]
+        gradients = [kernel.grad.permute(0, 2, 3, 1).flatten(1) for kernel in group["params"]]
+        for kernel, gradient in zip(group["params"], gradients, strict=True):
             if not self.state[kernel]:
                 self.state[kernel]["momentum"] = torch.zeros_like(gradient)
-            momentum = self.state[kernel]["momentum"].lerp_(gradient, 0.1)
-            alike[gradient.shape].append((kernel, gradient.lerp(momentum, 0.9)))
-        for shape, pairs in alike.items():
-            updates = _orthogonalise(torch.stack([update for _, update in pairs]).to(self._dtype))
+        momenta = [self.state[kernel]["momentum"] for kernel in group["params"]]
+        torch._foreach_lerp_(momenta, gradients, 0.1)
+        torch._foreach_lerp_(gradients, momenta, 0.9)
+        torch._foreach_mul_(kernels, 1 - group["lr"] * group["weight_decay"])
+        alike: dict[torch.Size, list[int]] = defaultdict(list)
+        for index, gradient in enumerate(gradients):
+            alike[gradient.shape].append(index)
+        for shape, members in alike.items():
+            updates = _orthogonalise(torch.stack([gradients[index] for index in members]).to(self._dtype)).float()
             rate = group["lr"] * 0.2 * max(shape) ** 0.5  # as large as Adam's, so one rate serves both
-            for (kernel, _), update in zip(pairs, updates, strict=True):
-                weights = kernel.permute(0, 2, 3, 1).mul_(1 - group["lr"] * group["weight_decay"])
-                weights.sub_(update.reshape(weights.shape), alpha=rate)
+            changed = [kernels[index] for index in members]
+            steps = [update.reshape(kernel.shape) for kernel, update in zip(changed, updates, strict=True)]
+            torch._foreach_sub_(changed, steps, alpha=rate)
 
 
 def _orthogonalise(matrices: Tensor) -> Tensor:

@@ -14,6 +14,10 @@ class Schedule:
     warm_up: float = 0.03  # shares of the run
     decay: float = 0.7
     average_weights: bool = False
+    gpu_batch: int | None = None  # a GPU takes hardly longer over it
+
+    def batch_on(self, device: str) -> int:
+        return self.gpu_batch if self.gpu_batch and device == "cuda" else self.batch
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from app.station.client import tell_station
 from app.station.protocol import LotChange, Request
-from app.store.runs import begin_run, follow_run
+from app.store.runs import begin_run, follow_run, lot_to_resume
 from app.store.search import Query, oldest_first
 from app.store.store import Store
 from tests.helpers import background, logged, part_row, wait_for
@@ -44,3 +44,14 @@ def test_a_kill_just_after_it_withdraws_the_old_lots_unread_verdicts(home):
         follow_run(store, old.run, "B")
         assert begin_run(store, None, "simulator", "demo@0", "").lot == "B"
     assert [row["verdict"] for row in logged(home)] == ["error"]
+
+
+def test_the_same_command_after_a_power_cut_goes_on_with_the_lot_that_was_running(home):
+    with closing(Store(home.database)) as store:
+        follow_run(store, follow_run(store, begin_run(store, "A", "simulator", "demo@0", "").run, "B").run, "C")
+        begin_run(store, lot_to_resume(store, "A"), "simulator", "demo@0", "")  # and that one is cut off too
+        assert lot_to_resume(store, "D") == "D"
+    for _ in range(2):
+        with background(home, "--camera=simulator", "--recipe=demo", "--count=1", "--lot=A") as station:
+            station.communicate()
+    assert [row["lot"] for row in logged(home)] == ["C", "A"]

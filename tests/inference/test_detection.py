@@ -112,7 +112,7 @@ def squares(seed, count, side=64):
 @pytest.mark.parametrize("done", [0, 0.999])
 def test_boxes_stay_on_their_defects_through_augmentation(augmentation, done):
     examples = list(squares(0, 8, 256))
-    sampler = TileSampler(examples, CropSettings((256, 256), 1, False), replace(augmentation, light=0), 16)
+    sampler = TileSampler(examples, [CropSettings((256, 256), 1, False)], replace(augmentation, light=0), 16)
     batch = sampler.batch(np.random.default_rng(0), done)
     pictures, truth = batch.render(examples), batch.truth
     assert len(truth) > 3
@@ -126,7 +126,7 @@ def test_a_device_draws_the_same_tiles(augmentation, colours):
     rng = np.random.default_rng(0)
     noise = [rng.integers(0, 256, (*rng.integers(90, 128, 2), *colours), np.uint8) for _ in range(5)]
     examples = [Example(cv2.blur(one, (3, 3)), np.array([[9.0, 9, 30, 30]]), np.array([0])) for one in noise]
-    batch = TileSampler(examples, CropSettings((128, 128), 1, False), augmentation, 12).batch(rng, 0)
+    batch = TileSampler(examples, [CropSettings((128, 128), 1, False)], augmentation, 12).batch(rng, 0)
     assert len(batch.tiles) > len(batch.render(examples))
     drawn = (
         DeviceTiles(examples, torch.device("cuda" if torch.cuda.is_available() else "cpu")).render(batch).cpu().numpy()

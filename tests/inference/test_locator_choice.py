@@ -49,7 +49,7 @@ def test_the_whole_frame_is_judged_where_an_outline_would_hide_something(tmp_pat
 
 def test_an_outline_that_was_asked_for_and_hides_something_is_objected_to(tmp_path):
     locator, objections, _ = chosen(tmp_path, "hub", pixels_per_mm=10)
-    assert locator.outline and "not judged" in objections[0]
+    assert locator.outline and "not judged" in str(objections[0])
 
 
 def test_metal_that_mirrors_the_background_is_found_by_its_edge(tmp_path):

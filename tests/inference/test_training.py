@@ -8,6 +8,7 @@ from inference.tools.anomaly.settings import PAPER_SCHEDULE as ADAM
 from inference.tools.defects.settings import PAPER_SCHEDULE as SGD
 from inference.tools.defects.settings import QUICK_SCHEDULE as MUON
 from inference.training.loop import fit
+from inference.training.replay import replayed
 from inference.training.settings import Job
 
 
@@ -15,11 +16,13 @@ def trained(schedule, job):
     torch.manual_seed(0)
     network = torch.nn.Sequential(ConvNorm(3, 8, 3), ConvNorm(8, 8, 3), torch.nn.Conv2d(8, 3, 3, padding=1))
 
-    def loss(rng, _):
-        x = torch.from_numpy(rng.random((2, 3, 8, 8), dtype="float32")).to(network[2].weight.device)
-        return (network(x).float() - x).square().mean()
+    predict = replayed(network, lambda x: (network(x),))
 
-    steps = fit(network, loss, schedule, job, pictures=20)
+    def loss(pictures):
+        x = torch.from_numpy(pictures).to(job.device)
+        return (predict(x)[0].float() - x).square().mean()
+
+    steps = fit(network, lambda rng, _: rng.random((2, 3, 8, 8), dtype="float32"), loss, schedule, job, pictures=20)
     return steps, torch.cat([value.flatten() for value in network.state_dict().values()])
 
 

@@ -6,11 +6,14 @@ from xml.etree.ElementTree import Element
 from inference.datasets.labels import Label, LabelFile, NamedBox, about, as_form, box_round, turned
 from inference.datasets.names import split_named
 from inference.errors import InferenceError
+from resources.messages import Message
 
 
 def read_cvat(path: Path, tree: Element) -> LabelFile:
     if tree.find("track") is not None:
-        raise InferenceError(f"{path} is in CVAT's form for video: export it as 'CVAT for images'")
+        raise InferenceError(
+            Message("cvat_video", "{path} is in CVAT's form for video: export it as 'CVAT for images'", path=str(path))
+        )
     labels = []
     with as_form("CVAT XML", path):
         for picture in tree.findall("image"):

@@ -7,6 +7,7 @@ from typing import Any
 from inference.datasets.labels import Label, LabelFile, NamedBox, about, as_form, box_round
 from inference.datasets.names import class_name, means_good
 from inference.errors import InferenceError
+from resources.messages import Message
 
 
 def read_labelme(path: Path, fields: Any) -> LabelFile:
@@ -14,7 +15,14 @@ def read_labelme(path: Path, fields: Any) -> LabelFile:
         flags, boxes = fields.get("flags") or {}, [_box(shape) for shape in fields["shapes"]]
         ticked = [name for name, value in flags.items() if value]
     if not boxes and not ticked and (good := next(filter(means_good, flags), None)):
-        raise InferenceError(f"{path} has no shape, and its flag '{good}' is not ticked: tick a flag")
+        raise InferenceError(
+            Message(
+                "flag_not_ticked",
+                "{path} has no shape, and its flag '{flag}' is not ticked: tick a flag",
+                path=str(path),
+                flag=good,
+            )
+        )
     size = fields.get("imageWidth"), fields.get("imageHeight")
     return LabelFile("LabelMe", [Label(path, None, size, boxes, ticked)])
 

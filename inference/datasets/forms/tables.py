@@ -12,6 +12,7 @@ from inference.datasets.labels import Label, LabelFile, as_form
 from inference.datasets.names import means_good, plain, split_named
 from inference.datasets.samples import read_text
 from inference.errors import InferenceError
+from resources.messages import Message
 
 _PICTURE = ("filename", "file", "image", "imagename", "imagepath", "picture", "path")
 _CLASS = ("class", "label", "classname", "defect", "choice")
@@ -60,7 +61,12 @@ def _class_of_picture(cell: str, origin: str) -> str:
     """Some write 1 for a good part, and some for a bad one."""
     if not means_good(cell) and (not cell[:1].isalpha() or plain(cell) in ("true", "false", "yes", "no")):
         raise InferenceError(
-            f"{origin}: '{cell[:40]}' does not say whether the part is good: write good, or the defect"
+            Message(
+                "cell_unclear",
+                "{origin}: '{cell}' does not say whether the part is good: write good, or the defect",
+                origin=origin,
+                cell=cell[:40],
+            )
         )
     return cell
 
@@ -73,7 +79,14 @@ def _rows(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]] | None:
         try:
             rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
         except csv.Error as error:
-            raise InferenceError(f"{path} is not valid CSV ({error}): export it again") from error
+            raise InferenceError(
+                Message(
+                    "not_csv",
+                    "{path} is not valid CSV ({cause}): export it again",
+                    path=str(path),
+                    cause=Message.of(error),
+                )
+            ) from error
         for place, (_, cells) in enumerate(rows[:10]):
             if len(cells) > 1 and any(_column(cell) in _PICTURE for cell in cells):
                 return cells, rows[place + 1 :]

@@ -8,6 +8,7 @@ from pathlib import Path
 from inference.datasets.labels import Label, LabelFile, NamedBox, about, as_form, box_round
 from inference.datasets.samples import MAX_BOXES, OVERSHOOT, read_text
 from inference.errors import InferenceError
+from resources.messages import Message
 
 _FIRST_LINE = re.compile(r"\s*(\Z|\d+(\.0*)?([ \t,;]+[-+.\de]+){4})")
 _TURNED_OVERSHOOT = 0.5  # the corners of a turned box may lie well outside the picture
@@ -31,7 +32,11 @@ def read_yolo(path: Path, classes: Classes | None) -> LabelFile:
             try:
                 boxes.append(_box(line, _required(classes, path)))
             except ValueError as error:
-                raise InferenceError(f"{path}, line {number}: {error}") from error
+                raise InferenceError(
+                    Message(
+                        "in_line", "{path}, line {line}: {cause}", path=str(path), line=number, cause=Message.of(error)
+                    )
+                ) from error
     return LabelFile("YOLO", [Label(path, boxes=sorted(boxes))], list(classes.names.values()) if classes else [])
 
 
@@ -71,5 +76,11 @@ def read_keras(path: Path, classes: Classes | None) -> LabelFile:
 
 def _required(classes: Classes | None, path: Path) -> Classes:
     if classes is None:
-        raise InferenceError(f"nothing names the classes of {path}: add classes.txt, with a name on each line")
+        raise InferenceError(
+            Message(
+                "classes_unnamed",
+                "nothing names the classes of {path}: add classes.txt, with a name on each line",
+                path=str(path),
+            )
+        )
     return classes

@@ -22,6 +22,7 @@ from inference.runtime.engine import agrees
 from inference.runtime.pipeline.cutter import Cutter
 from inference.runtime.pipeline.packet import Packet
 from inference.runtime.pipeline.work import PARTS_AT_ONCE, Networks, Outputs, Work
+from resources.messages import Message
 
 BATCH = 8
 _launching = threading.Lock()  # graphs keep their streams' workspaces, which a warm-up on those streams uses too
@@ -94,7 +95,10 @@ class _Pass:
         self._cutters = {tool: Cutter(tool, networks.crop, frame_size, device) for tool, networks in tools.items()}
         self._up = Packet({k: v for one in self._cutters.values() for k, v in one.layout.items()}, batch, device)
         self._down = Packet({name: (output.shape, torch.float32) for name, output in expected.items()}, batch, device)
-        branches: list[Callable[[], None]] = [partial(self._infer, tool) for tool in tools]
+        # Each cuts its own crop, which costs less than waiting for another's.
+        branches: list[Callable[[], None]] = [
+            partial(self._infer, tool, name) for tool, networks in tools.items() for name in networks.models
+        ]
         self._launches = [_captured(branches)] if device == "cuda" else branches
         self._check(expected, batch)
 
@@ -113,10 +117,10 @@ class _Pass:
             for slot, work in enumerate(works)
         ]
 
-    def _infer(self, tool: str) -> None:
+    def _infer(self, tool: str, name: str) -> None:
         networks, crops = self._tools[tool], self._cutters[tool].cut(self._up)
-        for name, model in networks.models.items():
-            self._down.device[name].copy_(model.finish_on_device(self._modules[name](crops), networks.crop.size))
+        output = networks.models[name].finish_on_device(self._modules[name](crops), networks.crop.size)
+        self._down.device[name].copy_(output)
 
     def _check(self, expected: Mapping[str, Array], batch: int) -> None:
         """The whole pass, on each network's probe, against that network alone."""
@@ -127,8 +131,11 @@ class _Pass:
                 found = self.run([work] * batch)[-1].by_model[name]
                 if not agrees(found, expected[name], reduced=model.engine.reduced and not self._exact):
                     raise InferenceError(
-                        f"the GPU's pipeline and plain torch disagree on {model.engine.network.weights.name}: "
-                        "use --runtime openvino"
+                        Message(
+                            "gpu_disagrees",
+                            "the GPU's pipeline and plain torch disagree on {file}: use --runtime openvino",
+                            file=model.engine.network.weights.name,
+                        )
                     )
 
 

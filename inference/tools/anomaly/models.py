@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 NOT_A_NUMBER = Message("score_not_a_number", "the anomaly score is not a number")
 SMOOTHING = 9  # pixels each way, of Var-MNDR's map: one hot pixel is noise
+_INT8_MARGIN = 0.1  # as `Reading.precision_margin`, for the memory's score
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,8 @@ class AnomalyModel:
     def precision_margin(self) -> float:
         """How far lower precision may move the score, in standard deviations of good parts."""
         margin = max(self.reading.precision_margin, 2 * self.engine.error)
+        if self.engine.precision == "int8":
+            margin = _INT8_MARGIN
         return self.engine.reduced * margin / self.calibration.score_spread
 
     def exact_heat(self, crop: Crop) -> Array:
@@ -122,7 +125,9 @@ def load_memory(settings: MemorySettings, crop_size: Size, folder: Path, runtime
 
         return PartMemory(settings, crop_size)
 
-    return AnomalyModel(MEMORY, runtime.load(Network(folder / MEMORY_FILE, build)), settings.calibration)
+    return AnomalyModel(
+        MEMORY, runtime.load(Network(folder / MEMORY_FILE, build, settings.integer)), settings.calibration
+    )
 
 
 def load_models(settings: AnomalySettings, folder: Path, runtime: Runtime) -> list[AnomalyModel]:

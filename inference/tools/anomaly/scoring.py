@@ -14,6 +14,7 @@ from inference.geometry import Affine, Array, Size
 from inference.locate.crops import Crop
 from inference.tools.anomaly.models import AnomalyModel, Reading
 from inference.tools.anomaly.settings import Calibration, Fusion, Zone
+from resources.messages import Message
 
 _MASK_SIGMAS = 3
 _WHOLE = (0, 0, 1, 1)
@@ -36,7 +37,9 @@ class Regions:
             inside = slack[top:bottom, left:right]
             np.maximum(inside, math.inf if zone.slack is None else zone.slack, out=inside)
         if slack.min() > 0:
-            raise InferenceError("the zones cover the whole part: leave some of it to be judged")
+            raise InferenceError(
+                Message("zones_cover_all", "the zones cover the whole part: leave some of it to be judged")
+            )
         self.slacks = np.unique(slack[np.isfinite(slack)])
         self.masks = [(slack == level).astype(np.uint8) for level in self.slacks]
         self.judged = np.isfinite(slack).astype(np.float32)
@@ -83,7 +86,9 @@ def calibrate(good: Iterable[tuple[Array, Crop]], reading: Reading, regions: Reg
         moments += values.size, values.sum(), values @ values
         rows.append(regions.own_scores(heat, reading, area=reading.by_area))
     if not moments[0]:
-        raise InferenceError("the zones cover the whole part: leave some of it to be judged")
+        raise InferenceError(
+            Message("zones_cover_all", "the zones cover the whole part: leave some of it to be judged")
+        )
     mean, mean_square = moments[1:] / moments[0]
     threshold = mean + _MASK_SIGMAS * math.sqrt(max(mean_square - mean**2, 0))
     scores = np.array(rows)

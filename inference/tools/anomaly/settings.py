@@ -12,7 +12,7 @@ SPOTS_FILE = "good-spots.safetensors"
 
 Fusion: TypeAlias = Literal["soft", "worst"]  # of two models' scores: a soft maximum, or the maximum
 
-QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.5, batch=4)
+QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.5, batch=4, gpu_batch=8)
 PAPER_SCHEDULE = Schedule("adam", learning_rate=1e-4, weight_decay=0, batch=8, epochs=750, warm_up=0, decay=0)
 
 
@@ -47,9 +47,10 @@ class MemorySettings:
     width: int = 384  # of the whitened features
     good_examples: int = 0  # corrections: each adds a direction at every patch
     bad_patterns: int = 0  # corrections: each is looked for at every patch
+    integer: bool = False  # the backbone was rounded to 8 bits before the bank was filled
 
 
-NEW_MEMORY = MemorySettings(directions=16, features="root", width=128)
+NEW_MEMORY = MemorySettings(directions=16, features="root", width=128, integer=True)
 
 
 @dataclass(frozen=True)

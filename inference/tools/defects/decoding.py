@@ -14,6 +14,7 @@ from inference.findings import Defect
 from inference.geometry import Affine, Array, Size, box_areas, clip_boxes, invert, map_boxes
 from inference.runtime.network import Network
 from inference.tools.defects.settings import STRIDES, WEIGHTS_FILE, DetectorSettings
+from resources.messages import Message
 
 if TYPE_CHECKING:
     from torch import nn
@@ -41,6 +42,15 @@ def detector_network(settings: DetectorSettings, folder: Path) -> Network:
     return Network(folder / WEIGHTS_FILE, build)
 
 
+def screen_network(settings: DetectorSettings, size: Size, folder: Path) -> Network:
+    def build() -> "nn.Module":
+        from inference.tools.defects.network import Screen
+
+        return Screen(settings)
+
+    return Network(folder / WEIGHTS_FILE, build, size=size)
+
+
 @lru_cache(maxsize=8)
 def anchor_grid(size: Size) -> Array:
     """x, y and stride of each anchor, in the order of the network's output."""
@@ -57,7 +67,7 @@ def log_odds(probability: float) -> float:
 
 def decode(output: Array, settings: DetectorSettings, least_confidence: float) -> Detections:
     if not np.isfinite(output).all():
-        raise InferenceError("the defect detector's output is not a number")
+        raise InferenceError(Message("detector_not_a_number", "the defect detector's output is not a number"))
     anchors, classes = np.divmod(np.flatnonzero(output[:, 4:] >= log_odds(least_confidence)), output.shape[1] - 4)
     logits = output[anchors, 4 + classes]
     order = np.argsort(-logits, kind="stable")[:_MOST_CANDIDATES]

@@ -53,6 +53,10 @@ def _class_head(channels: int, classes: int) -> nn.Sequential:
     )
 
 
+def _by_anchor(heads: nn.ModuleList, levels: list[Tensor]) -> Tensor:
+    return torch.cat([head(x).permute(0, 2, 3, 1).flatten(1, 2) for head, x in zip(heads, levels, strict=True)], dim=1)
+
+
 class DaerYolo(nn.Module):
     def __init__(self, settings: DetectorSettings) -> None:
         super().__init__()
@@ -81,16 +85,16 @@ class DaerYolo(nn.Module):
 
     def predict(self, levels: list[Tensor]) -> tuple[Tensor, Tensor]:
         """For every anchor, the logits of each side's bins (4 × BINS) and of each class."""
-        sides, classes = (
-            torch.cat(
-                [head(x).permute(0, 2, 3, 1).flatten(1, 2) for head, x in zip(heads, levels, strict=True)],
-                dim=1,
-            )
-            for heads in (self.box_heads, self.class_heads)
-        )
-        return sides.unflatten(2, (4, BINS)), classes
+        return _by_anchor(self.box_heads, levels).unflatten(2, (4, BINS)), _by_anchor(self.class_heads, levels)
 
     def forward(self, pictures: Tensor) -> Tensor:
         """For every anchor, the distance in strides to the left, top, right and bottom, then the class logits."""
         sides, classes = self.predict(self.features(pictures))
         return torch.cat([sides.softmax(dim=3) @ self.bin_values, classes], dim=2)
+
+
+class Screen(DaerYolo):
+    """The same weights without the boxes."""
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return _by_anchor(self.class_heads, self.features(pictures))

@@ -19,6 +19,12 @@ class DetectorSettings:
     iema: bool = True
     eucb: bool = True
     nms_iou: float = 0.45
+    screen: CropSettings | None = None  # a smaller window. A part that shows nothing in it needs no look at `crop`.
+
+    @property
+    def windows(self) -> tuple[CropSettings, ...]:
+        """Those that it is trained on, each as often as it is listed."""
+        return (self.crop, self.crop, self.screen) if self.screen else (self.crop,)
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class Augmentation:
     light: float
 
 
-QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.05, batch=16, average_weights=True)
+QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.05, batch=16, average_weights=True, gpu_batch=64)
 QUICK_AUGMENTATION = Augmentation(tiles=True, mosaic=0.25, closing=0.2, scale=0.15, degrees=5, light=0.2)
 
 PAPER_SCHEDULE = Schedule(

@@ -70,15 +70,15 @@ class Batch:
 
 class TileSampler:
     def __init__(
-        self, examples: Sequence[Example], geometry: CropSettings, augmentation: Augmentation, batch: int
+        self, examples: Sequence[Example], windows: Sequence[CropSettings], augmentation: Augmentation, batch: int
     ) -> None:
-        self._examples, self._view, self._augmentation, self._batch = examples, geometry, augmentation, batch
+        self._examples, self._view, self._augmentation, self._batch = examples, windows[0], augmentation, batch
         self._owners = np.concatenate([np.full(len(example.classes), place) for place, example in enumerate(examples)])
         self._boxes = np.concatenate([example.boxes_xyxy for example in examples])
         classes = np.concatenate([example.classes for example in examples])
         # Halfway between the natural shares and equal ones: a short run must still meet the rare classes.
         self._cumulative_weights = (np.bincount(classes)[classes] ** -0.5).cumsum()
-        self._tile = self._closing_tile = geometry.size
+        self._tile, self._closing_tiles = self._view.size, [window.size for window in windows]
         if augmentation.tiles:
             usual_box = np.quantile((self._boxes[:, 2:] - self._boxes[:, :2]).max(axis=1), 0.9)
             side = min(max(round_up(usual_box, STRIDE), _LEAST_TILE), _MOST_TILE)
@@ -86,14 +86,12 @@ class TileSampler:
             width, height = np.clip(filled, STRIDE, side).astype(int).tolist()
             self._tile = (width, height)
             # Attention pools over the whole picture, so the run closes on pictures more like the real ones.
-            self._closing_tile = (
-                min(geometry.size[0], 5 * side // 2 // STRIDE * STRIDE),
-                min(geometry.size[1], 5 * side // 2 // STRIDE * STRIDE),
-            )
+            most = 5 * side // 2 // STRIDE * STRIDE
+            self._closing_tiles = [(min(width, most), min(height, most)) for width, height in self._closing_tiles]
 
     def batch(self, rng: Generator, done: float) -> Batch:
         closing = done > 1 - self._augmentation.closing
-        size = self._closing_tile if closing else self._tile
+        size = self._closing_tiles[rng.integers(len(self._closing_tiles))] if closing else self._tile
         count = max(4, round(self._batch * math.prod(self._tile) / math.prod(size)))
         tiles, truth = [], []
         for place in range(count):

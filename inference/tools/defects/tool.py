@@ -14,7 +14,7 @@ from inference.geometry import Array, size_of
 from inference.locate.crops import Framing, frame_window
 from inference.locate.part import LocatedPart
 from inference.runtime.pipeline.work import Model, Networks
-from inference.tools.defects.decoding import decode, defects_in_frame, detector_network, log_odds
+from inference.tools.defects.decoding import decode, defects_in_frame, detector_network, log_odds, screen_network
 from inference.tools.defects.settings import LEARNED_FILE, WEIGHTS_FILE, DefectRule, DetectorSettings
 from inference.tools.teaching import Teaching
 from inference.tools.tool import Evidence, Setup, Tool, grade
@@ -24,6 +24,7 @@ Rules: TypeAlias = dict[str, DefectRule]
 
 _MODEL = "detector"
 _PRECISION_MARGIN = 0.3  # in log-odds of a confidence
+_SCREEN_MARGIN = 1.0  # likewise: the screen sends a part on from a third of the odds that would fail it
 
 
 class DefectsTool(Tool[DetectorSettings, Rules]):
@@ -33,6 +34,11 @@ class DefectsTool(Tool[DetectorSettings, Rules]):
         super().__init__(settings, rules, setup)
         self._engine = setup.runtime.load(detector_network(settings, setup.folder))
         self.networks = Networks(settings.crop, {_MODEL: Model(self._engine)})
+        self._screen = None if setup.runtime.device else settings.screen  # a GPU has time for the whole window
+        if self._screen:
+            engine = setup.runtime.load(screen_network(settings, self._screen.size, setup.folder))
+            self.networks = Networks(self._screen, {_MODEL: Model(engine)})
+        self._suspect_logits = np.array([log_odds(rules[label].review) - _SCREEN_MARGIN for label in settings.classes])
         limits = {limit for rule in rules.values() for limit in (rule.review, rule.reject)}
         self._least_confidence = setup.least_confidence or min(limits)
         self._decisive_logits = np.array([log_odds(limit) for limit in limits])
@@ -70,18 +76,21 @@ class DefectsTool(Tool[DetectorSettings, Rules]):
         return ["DAER-YOLO"]
 
     def framing(self, frame: Image, part: LocatedPart) -> Framing | None:
-        return frame_window(part, self.settings.crop)
+        return frame_window(part, self._screen or self.settings.crop)
 
     def run(self, frame: Image, part: LocatedPart, evidence: Evidence) -> Findings:
-        if evidence.framing is None:
+        if self._screen and evidence.framing and (evidence.outputs[_MODEL] < self._suspect_logits).all():
+            return Findings((Check(self.name, Verdict.PASS),))
+        framing = frame_window(part, self.settings.crop) if self._screen else evidence.framing
+        if framing is None:
             reason = Message("part_too_large", "the part is larger than any that the defect detector was trained on")
             return Findings((Check(self.name, Verdict.ERROR, reason),))
-        output = evidence.outputs[_MODEL]
+        output = self._engine.fast(framing.render(frame)) if self._screen else evidence.outputs[_MODEL]
         if self._is_close_call(output):
-            output = evidence.exact_outputs()[_MODEL]
+            output = self._engine.exact(framing.render(frame)) if self._screen else evidence.exact_outputs()[_MODEL]
         found, detections = decode(output, self.settings, self._least_confidence), tuple[Defect, ...]()
         if len(found.classes):
-            in_frame = defects_in_frame(found, self.settings, evidence.framing.from_frame, size_of(frame))
+            in_frame = defects_in_frame(found, self.settings, framing.from_frame, size_of(frame))
             detections = tuple(in_frame.values())
         defects = tuple(filter(self._matters, detections))
         checks = tuple(self._checks(defects)) or (Check(self.name, Verdict.PASS),)

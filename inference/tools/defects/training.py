@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from numpy.random import Generator
 from torch import Tensor
 
 from acquisition.images import as_bgr
@@ -17,8 +16,9 @@ from inference.tools.defects.device_tiles import DeviceTiles, fits_on_gpu
 from inference.tools.defects.loss import detection_loss
 from inference.tools.defects.network import DaerYolo
 from inference.tools.defects.settings import WEIGHTS_FILE, Augmentation, DetectorSettings
-from inference.tools.defects.tiles import Example, TileSampler
+from inference.tools.defects.tiles import Batch, Example, TileSampler
 from inference.training.loop import fit
+from inference.training.replay import replayed
 from inference.training.settings import Job, Schedule
 
 
@@ -44,18 +44,19 @@ def train_detector(
     network = DaerYolo(settings)
     if start is not None:
         take_over(network, settings.classes, start)
-    sampler = TileSampler(examples, settings.crop, augmentation, schedule.batch)
+    sampler = TileSampler(examples, settings.windows, augmentation, schedule.batch_on(job.device))
     device = torch.device(job.device)
     on_gpu = DeviceTiles(examples, device) if device.type == "cuda" and fits_on_gpu(examples) else None
 
-    def batch_loss(rng: Generator, done: float) -> Tensor:
-        batch = sampler.batch(rng, done)
+    predict = replayed(network, lambda pictures: network.predict(network.features(pictures)))
+
+    def loss_of(batch: Batch) -> Tensor:
         pictures = on_gpu.render(batch) if on_gpu else on_device(batch.render(examples), network)
-        sides, classes = network.predict(network.features(pictures))
+        sides, classes = predict(pictures)
         grid = on_device(anchor_grid((batch.shape[2], batch.shape[1])), network)
         return detection_loss(sides, classes, grid, on_device(batch.truth, network))
 
-    steps = fit(network, batch_loss, schedule, job, len(examples))
+    steps = fit(network, sampler.batch, loss_of, schedule, job, len(examples))
     defective = next(example for example in examples if len(example.classes))
     probe = warp(as_bgr(defective.pixels), similarity((0, 0), (0, 0)), settings.crop.size, PADDING_BGR)
     save_weights(network, probe, folder / WEIGHTS_FILE)

@@ -15,6 +15,7 @@ import numpy as np
 from acquisition.images import Image
 from inference.errors import InferenceError
 from inference.geometry import Array, round_up
+from resources.messages import Message
 
 HEIGHT = 48  # of a line's picture
 STEP = 8  # its pixels to one output
@@ -126,6 +127,9 @@ def _read_model(kind: str) -> Any:
     )
     if path is None or not path.exists():
         raise InferenceError(
-            "the text recogniser is missing: install Varispect again, with the rapidocr that it asks for"
+            Message(
+                "recogniser_missing",
+                "the text recogniser is missing: install Varispect again, with the rapidocr that it asks for",
+            )
         )
     return _core().read_model(path)

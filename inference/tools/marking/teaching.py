@@ -46,7 +46,12 @@ def find_lines(
         return None
     if missing := [text for text, line in zip(texts, best[1], strict=True) if line is None]:
         raise InferenceError(
-            f"the good parts do not bear the line '{missing[0]}': {_what_they_bear(parts, recogniser)}"
+            Message(
+                "line_not_borne",
+                "the good parts do not bear the line '{line}': {seen}",
+                line=missing[0],
+                seen=_what_they_bear(parts, recogniser),
+            )
         )
     return list(filter(None, best[1])), best[2]
 
@@ -202,6 +207,8 @@ def _common_pattern(texts: Sequence[str]) -> str:
     return "".join(pieces).replace("}{", "")
 
 
-def _what_they_bear(parts: Sequence[Seen], recogniser: Recogniser) -> str:
+def _what_they_bear(parts: Sequence[Seen], recogniser: Recogniser) -> Message:
     texts = [one.reading.text for one in _sure_sightings(*parts[0], recogniser, layout.TRIES[0])]
-    return f"they read {', '.join(texts)}" if texts else "no text can be read on them"
+    if texts:
+        return Message("they_read", "they read {texts}", texts=", ".join(texts))
+    return Message("no_text_on_them", "no text can be read on them")

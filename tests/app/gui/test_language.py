@@ -31,7 +31,9 @@ NAMING |= dict.fromkeys(("event", "event_row", "note", "notice", "interlock"), 0
 def calls():
     """Each call in the product: its name, its arguments (None for one that is no literal text), and its place."""
     found = []
-    for path in (path for package in ("acquisition", "inference", "app") for path in (ROOT / package).rglob("*.py")):
+    for path in (
+        path for package in ("acquisition", "inference", "app", "resources") for path in (ROOT / package).rglob("*.py")
+    ):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Call):
                 values = (getattr(one, "value", None) for one in node.args)

@@ -97,9 +97,14 @@ class Versions(QWidget):
         if path := self._context.choose_file(tr("Import…"), "*.zip"):
 
             def bring_in(name: str) -> None:
-                self._context.change(lambda engineer: engineer.import_version(path, name), self.made.emit)
+                # The command also converts its networks, so that the changeover is quick.
+                command = ["recipes", "import", "--", path, name]
+                self._context.with_engineer(lambda engineer: self.job.start(command, self._show_made, engineer))
 
             ask(self, tr("Import it as a version of this recipe"), {tr("Name"): path.stem.partition("@")[0]}, bring_in)
+
+    def _show_made(self) -> None:
+        self.made.emit(self.job.made)
 
     def _train(self) -> None:
         version = self.table.current
@@ -108,7 +113,7 @@ class Versions(QWidget):
 
             def train(engineer: Engineer, minutes: str, view: str) -> None:
                 options = [f"--recipe={version}", f"--view={view}", f"--minutes={minutes}", "--no-activate"]
-                self.job.start(["train", folder, *options], lambda: self.made.emit(self.job.made), engineer)
+                self.job.start(["train", folder, *options], self._show_made, engineer)
 
             def proceed(minutes: str, view: str = views[0]) -> None:
                 self._context.with_engineer(lambda engineer: train(engineer, minutes, view))

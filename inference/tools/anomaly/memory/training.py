@@ -148,10 +148,16 @@ def _load_backbone(network: PartMemory, path: Path) -> None:
         # Rounded as the recipe will store them, so that the bank fits the backbone that is deployed.
         weights = {name: stored[f"backbone.{name}"] for name in wanted}
         network.backbone.load_state_dict(
-            {name: w.half() if w.ndim > 1 else w for name, w in weights.items()}, strict=False
+            {name: _on_grid(w) if w.ndim > 1 else w for name, w in weights.items()}, strict=False
         )
     except (SafetensorError, KeyError, RuntimeError) as error:
         raise InferenceError(f"{path} is not a ResNet-18 in safetensors form: give another --backbone") from error
+
+
+def _on_grid(kernels: Tensor) -> Tensor:
+    """Each a whole multiple of its own step, so that 8-bit integers hold it exactly."""
+    steps = kernels.float().abs().amax(dim=(1, 2, 3), keepdim=True).clamp(min=1e-20) / 127
+    return ((kernels / steps).round() * steps).half()
 
 
 def _chunks(by_patch: Tensor) -> list[slice]:

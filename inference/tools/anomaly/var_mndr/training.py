@@ -22,6 +22,7 @@ from inference.tools.anomaly.var_mndr.loss import reconstruction_loss, segmentat
 from inference.tools.anomaly.var_mndr.network import VarMndr
 from inference.tools.anomaly.var_mndr.pseudo import PseudoAnomalies
 from inference.training.loop import fit
+from inference.training.replay import replayed
 from inference.training.settings import Job, Schedule
 
 _DAMAGED_SHARE = 0.85
@@ -51,13 +52,18 @@ def train_var_mndr(
             return good, *pseudo.damage(rng, shown, body_mask)
         return good, shown, np.zeros(body_mask.shape, np.float32)
 
-    def batch_loss(rng: Generator, _: float) -> Tensor:
-        examples = [example(rng) for _ in range(schedule.batch)]
-        good, damaged, truth = (on_device(np.stack(column), network) for column in zip(*examples, strict=True))
-        rebuilt, logits = network.reconstruct_and_segment(network.to_cells(damaged))
-        return reconstruction_loss(rebuilt, network.to_cells(good), network.cell) + segmentation_loss(logits, truth)
+    def draw(rng: Generator, _: float) -> list[Image]:
+        examples = [example(rng) for _ in range(schedule.batch_on(job.device))]
+        return [np.stack(column) for column in zip(*examples, strict=True)]
 
-    steps = fit(network, batch_loss, schedule, job, len(crops))
+    def whole_loss(good: Tensor, damaged: Tensor, truth: Tensor) -> tuple[Tensor]:
+        rebuilt, logits = network.reconstruct_and_segment(network.to_cells(damaged))
+        return (reconstruction_loss(rebuilt, network.to_cells(good), network.cell) + segmentation_loss(logits, truth),)
+
+    loss = replayed(network, whole_loss)
+    steps = fit(
+        network, draw, lambda batch: loss(*(on_device(one, network) for one in batch))[0], schedule, job, len(crops)
+    )
     probe, _ = pseudo.damage(np.random.default_rng(job.seed), first.pixels, first.body_mask)
     save_weights(network, probe, folder / VAR_MNDR_FILE)
     return steps
