@@ -11,6 +11,7 @@
 <message><source>A folder of labelled pictures</source><translation>已标注图片的文件夹</translation></message>
 <message><source>A folder of pictures…</source><translation>图片文件夹…</translation></message>
 <message><source>A limit that you move holds for every look of this view.</source><translation>移动后的限值适用于此视角的所有外观。</translation></message>
+<message><source>A part may fail several checks.</source><translation>一个工件可能有多项检查未通过。</translation></message>
 <message><source>A place that may vary. Drag it on the picture, or drag a corner.</source><translation>允许变化的位置。可在图上拖动它，或拖动它的角。</translation></message>
 <message><source>A score for how much the part differs from the good ones. Lower limits stop more parts.</source><translation>表示工件与良品差异大小的分数。限值越低，拦下的工件越多。</translation></message>
 <message><source>A shared PIN lets anyone who knows it work as an engineer. It does not prove who that was.</source><translation>知道共用 PIN 的人都能以工程师身份操作，但无法证明是谁。</translation></message>
@@ -38,6 +39,7 @@
 <message><source>Another user…</source><translation>切换用户…</translation></message>
 <message><source>Appearance</source><translation>外观</translation></message>
 <message><source>As a good part would look</source><translation>良品应有的样子</translation></message>
+<message><source>As sorted</source><translation>分选结果</translation></message>
 <message><source>As taught</source><translation>恢复示教值</translation></message>
 <message><source>At how many edges of the picture the part may be cut off.</source><translation>允许工件被图像的几条边截断。</translation></message>
 <message><source>Back</source><translation>上一步</translation></message>
@@ -52,6 +54,7 @@
 <message><source>Between the leads' centres, where they leave the coating.</source><translation>引线露出包封处的中心距。</translation></message>
 <message><source>Bin</source><translation>料箱</translation></message>
 <message><source>Boxes</source><translation>缺陷框</translation></message>
+<message><source>By</source><translation>执行人</translation></message>
 <message><source>By this check, {0} of {1} good parts fail.</source><translation>按此项检查，{1} 件良品中有 {0} 件被误判。</translation></message>
 <message><source>Camera</source><translation>相机</translation></message>
 <message><source>Camera {0}</source><translation>相机 {0}</translation></message>
@@ -75,6 +78,7 @@
 <message><source>Compare with</source><translation>比较对象</translation></message>
 <message><source>Copy {0} as a new recipe</source><translation>将 {0} 复制为新配方</translation></message>
 <message><source>Correct the recipe</source><translation>纠正配方</translation></message>
+<message><source>Cp and Cpk use the spread between consecutive parts. Pp and Ppk use σ, which includes any drift.</source><translation>Cp 和 Cpk 使用相邻工件之间的离散度。Pp 和 Ppk 使用 σ，其中包含漂移。</translation></message>
 <message><source>Database</source><translation>数据库</translation></message>
 <message><source>Delete the box</source><translation>删除框</translation></message>
 <message><source>Delete the zone</source><translation>删除区域</translation></message>
@@ -90,19 +94,23 @@
 <message><source>Drag to draw a box:</source><translation>拖动以画框：</translation></message>
 <message><source>Drift allowed, times the usual</source><translation>允许漂移的倍数</translation></message>
 <message><source>Ejector</source><translation>剔除器</translation></message>
+<message><source>Empty is a place with no part in it.</source><translation>空位指没有工件的位置。</translation></message>
 <message><source>Enlarge</source><translation>放大</translation></message>
 <message><source>Events</source><translation>事件</translation></message>
+<message><source>Every check, on the latest {0} parts</source><translation>最近 {0} 件的各项检查</translation></message>
 <message><source>Export CSV…</source><translation>导出 CSV…</translation></message>
 <message><source>Export labels…</source><translation>导出标注…</translation></message>
 <message><source>Export overlays…</source><translation>导出叠加图…</translation></message>
 <message><source>Export…</source><translation>导出…</translation></message>
 <message><source>Exposure, µs</source><translation>曝光（µs）</translation></message>
 <message><source>Face or look</source><translation>正反面或外观</translation></message>
+<message><source>Failed</source><translation>未通过</translation></message>
 <message><source>Failed check</source><translation>未通过项</translation></message>
 <message><source>Failing</source><translation>未通过</translation></message>
 <message><source>Fault code</source><translation>故障码</translation></message>
 <message><source>Files a second</source><translation>每秒文件数</translation></message>
 <message><source>File…</source><translation>文件…</translation></message>
+<message><source>First part</source><translation>第一件</translation></message>
 <message><source>Fit</source><translation>适应</translation></message>
 <message><source>Focus, against the best so far</source><translation>清晰度（相对于目前最佳值）</translation></message>
 <message><source>Folder</source><translation>文件夹</translation></message>
@@ -120,10 +128,13 @@
 <message><source>From the first view to the last, s</source><translation>从第一个视角到最后一个，s</translation></message>
 <message><source>From the next part on, and without stopping:</source><translation>从下一件起生效，无需停机：</translation></message>
 <message><source>Gain</source><translation>增益</translation></message>
+<message><source>Gauge</source><translation>量规</translation></message>
 <message><source>Gauges</source><translation>尺寸</translation></message>
+<message><source>Gauges, on every part that was measured</source><translation>量规（所有已测量的工件）</translation></message>
 <message><source>Go back to the step What to check.</source><translation>请返回“检查内容”一步。</translation></message>
 <message><source>Golden check at a changeover</source><translation>换型时点检</translation></message>
 <message><source>Golden check: present {0}</source><translation>标准样件点检：请放入 {0}</translation></message>
+<message><source>Golden checks</source><translation>标准样件点检</translation></message>
 <message><source>Golden sample</source><translation>标准样件</translation></message>
 <message><source>Golden samples</source><translation>标准样件</translation></message>
 <message><source>Golden samples and alarms</source><translation>标准样件和报警</translation></message>
@@ -153,6 +164,8 @@
 <message><source>Inspect</source><translation>检测</translation></message>
 <message><source>Inspect again with</source><translation>用此版本重检</translation></message>
 <message><source>Inspect every frame, not each part once</source><translation>检测每一帧，而不是每个工件一次</translation></message>
+<message><source>Inspected at the station {0} from {1} to {2}. Written {3}. Times are the station's own.</source><translation>于 {1} 至 {2} 在工位 {0} 检测。报告生成于 {3}。时间均为工位本地时间。</translation></message>
+<message><source>Interruptions</source><translation>中断</translation></message>
 <message><source>Is</source><translation>类别</translation></message>
 <message><source>It notices a lens that is dirty or out of focus.</source><translation>可发现镜头脏污或失焦。</translation></message>
 <message><source>It turns the gauges' pixels into millimetres. A printed target also corrects the lens.</source><translation>把测量的像素换算为毫米。使用打印的标定板还能校正镜头。</translation></message>
@@ -164,7 +177,9 @@
 <message><source>LOT ON HOLD</source><translation>批次已冻结</translation></message>
 <message><source>Labelled: {0}</source><translation>标注：{0}</translation></message>
 <message><source>Language</source><translation>语言</translation></message>
+<message><source>Last part</source><translation>最后一件</translation></message>
 <message><source>Latency, ms</source><translation>延迟（ms）</translation></message>
+<message><source>Latest limits</source><translation>最新限值</translation></message>
 <message><source>Latest: {0}</source><translation>最新：{0}</translation></message>
 <message><source>Learn that it is bad</source><translation>学习为不良品</translation></message>
 <message><source>Learn that it is good</source><translation>学习为良品</translation></message>
@@ -188,9 +203,11 @@
 <message><source>Low word first</source><translation>低字在前</translation></message>
 <message><source>Lowest score first</source><translation>分数从低到高</translation></message>
 <message><source>MQTT broker</source><translation>MQTT 服务器</translation></message>
+<message><source>Made</source><translation>检查数</translation></message>
 <message><source>Marking</source><translation>印字</translation></message>
 <message><source>Marking, line by line</source><translation>印字，逐行输入</translation></message>
 <message><source>Mask</source><translation>掩膜</translation></message>
+<message><source>Mean</source><translation>平均</translation></message>
 <message><source>Mean good part</source><translation>良品平均图</translation></message>
 <message><source>Measure the disc and its leads</source><translation>测量圆片和引线</translation></message>
 <message><source>Minutes</source><translation>分钟</translation></message>
@@ -211,6 +228,7 @@
 <message><source>No PLC takes part. Give an address under Settings, or choose the simulated PLC, and start.</source><translation>未连接 PLC。请在“设置”中填写地址，或选择模拟 PLC，然后开始。</translation></message>
 <message><source>No anomaly map of this part</source><translation>此工件没有异常图</translation></message>
 <message><source>No bad part is known.</source><translation>尚无已知的不良品。</translation></message>
+<message><source>No check failed.</source><translation>没有未通过的检查。</translation></message>
 <message><source>No known part would change its verdict</source><translation>已知工件的判定都不会改变</translation></message>
 <message><source>No part is being judged</source><translation>当前没有检测工件</translation></message>
 <message><source>No part is waiting for review</source><translation>没有等待复核的工件</translation></message>
@@ -219,6 +237,7 @@
 <message><source>No picture: the background will be estimated from the good parts</source><translation>没有图片：将根据良品估计背景</translation></message>
 <message><source>No such part</source><translation>没有符合条件的工件</translation></message>
 <message><source>None</source><translation>无</translation></message>
+<message><source>None was made before this lot or during it.</source><translation>本批次之前和期间均未点检。</translation></message>
 <message><source>Not labelled</source><translation>未标注</translation></message>
 <message><source>Not labelled, now fails</source><translation>未标注，变为未通过</translation></message>
 <message><source>Not labelled, now passes</source><translation>未标注，变为通过</translation></message>
@@ -228,21 +247,26 @@
 <message><source>Nothing has been changed, and nothing has gone wrong</source><translation>没有任何更改或故障</translation></message>
 <message><source>Nothing has been changed.</source><translation>没有任何更改。</translation></message>
 <message><source>Number of the bin {0}</source><translation>料箱“{0}”的编号</translation></message>
+<message><source>ON HOLD</source><translation>已冻结</translation></message>
 <message><source>Of the part, from 0 to 255. It notices a failing light.</source><translation>工件的亮度，0 至 255。可发现光源衰减。</translation></message>
 <message><source>Of the upright part, leads included.</source><translation>按摆正后的工件测量，含引线。</translation></message>
 <message><source>On held-out labelled parts</source><translation>在留出的已标注工件上</translation></message>
+<message><source>Only a pass goes to the good bin. An error is a part that could not be checked whole and in time.</source><translation>只有通过的工件才进入良品仓。错误指未能完整、及时检测的工件。</translation></message>
 <message><source>Only changes: the audit trail</source><translation>只看更改（审计记录）</translation></message>
 <message><source>Open a folder of pictures, drop one here, or open the review queue</source><translation>请打开或拖入图片文件夹，或打开复核队列</translation></message>
 <message><source>Open a folder…</source><translation>打开文件夹…</translation></message>
 <message><source>Operator</source><translation>操作员</translation></message>
+<message><source>Operators</source><translation>操作员</translation></message>
 <message><source>Original</source><translation>原图</translation></message>
 <message><source>Other</source><translation>其他</translation></message>
 <message><source>Other…</source><translation>其他…</translation></message>
+<message><source>Outcome</source><translation>结果</translation></message>
 <message><source>Outline</source><translation>轮廓</translation></message>
 <message><source>PIN</source><translation>PIN 码</translation></message>
 <message><source>PLC</source><translation>PLC</translation></message>
 <message><source>Part</source><translation>工件</translation></message>
 <message><source>Part id</source><translation>工件编号</translation></message>
+<message><source>Part {0}</source><translation>工件 {0}</translation></message>
 <message><source>Parts</source><translation>工件数</translation></message>
 <message><source>Parts found: {0}</source><translation>找到工件：{0}</translation></message>
 <message><source>Parts to capture</source><translation>采集件数</translation></message>
@@ -292,6 +316,7 @@
 <message><source>Settings sort parts only once they are saved in {0}, or a new recipe is taught with them.</source><translation>这些设置保存到 {0} 或用于示教新配方之后，才会用于分选。</translation></message>
 <message><source>Settings take effect at the next start.</source><translation>设置在下次开始时生效。</translation></message>
 <message><source>Shadow: log, but give the PLC no verdict</source><translation>影子模式：只记录，不向 PLC 给出判定</translation></message>
+<message><source>Share</source><translation>占比</translation></message>
 <message><source>Shared PIN…</source><translation>共用 PIN…</translation></message>
 <message><source>Shifts begin at</source><translation>班次开始时间</translation></message>
 <message><source>Show 100 or more different good parts, one at a time, in every way that a good part may look. The least is 10. With a free-running camera, start with no part in view.</source><translation>请逐个提供 100 件以上不同的良品，涵盖良品可能有的各种外观，最少 10 件。使用连续采集的相机时，开始时视野中不要有工件。</translation></message>
@@ -311,6 +336,7 @@
 <message><source>Source</source><translation>来源</translation></message>
 <message><source>Start</source><translation>开始</translation></message>
 <message><source>Start again</source><translation>重新开始</translation></message>
+<message><source>Started again</source><translation>重新开始</translation></message>
 <message><source>Starting…</source><translation>正在启动…</translation></message>
 <message><source>State</source><translation>状态</translation></message>
 <message><source>Station</source><translation>检测站</translation></message>
@@ -331,6 +357,7 @@
 <message><source>The defect detector of {0} learns from three in four of the labelled parts. The rest compare the new version with it.</source><translation>{0} 的缺陷检测器用四分之三的已标注工件学习，其余的用来比较新版本与它。</translation></message>
 <message><source>The good parts will be here</source><translation>良品将显示在这里</translation></message>
 <message><source>The latest parts that did not pass will be here</source><translation>最近未通过的工件将显示在这里</translation></message>
+<message><source>The latest rejects</source><translation>最近的剔除件</translation></message>
 <message><source>The latest {0}. Scroll down for more.</source><translation>最近 {0} 件，向下滚动可查看更多。</translation></message>
 <message><source>The length of the part's outline.</source><translation>工件轮廓的长度。</translation></message>
 <message><source>The line should run round the whole part, leads included, and not round its shadow. If neighbours or a tape are in view, drag a box round the place to look in.</source><translation>轮廓线应包住整个工件（含引脚），而不包括阴影。如果视野中有相邻工件或编带，请拖出一个框来限定查找区域。</translation></message>
@@ -384,6 +411,7 @@
 <message><source>Try the version on a folder to see its parts here.</source><translation>用文件夹试检此版本后，其中的工件会显示在这里。</translation></message>
 <message><source>Type the tolerances, and add gauges if you need more. If in doubt, leave the taught limits.</source><translation>输入公差，需要时可添加更多测量项。如无把握，请保留示教的限值。</translation></message>
 <message><source>USB camera {0}</source><translation>USB 相机 {0}</translation></message>
+<message><source>Unit</source><translation>单位</translation></message>
 <message><source>Unlock…</source><translation>解锁…</translation></message>
 <message><source>Until</source><translation>止</translation></message>
 <message><source>Use up to 64 letters, digits, spaces and . + - _</source><translation>最多 64 个文字、数字、空格和 . + - _</translation></message>
@@ -418,6 +446,8 @@
 <message><source>Wrong verdict…</source><translation>判定有误…</translation></message>
 <message><source>Wrote {0}</source><translation>已写入 {0}</translation></message>
 <message><source>Yield</source><translation>良率</translation></message>
+<message><source>Yield of {0} parts</source><translation>{0} 件的良率</translation></message>
+<message><source>Yield over time</source><translation>良率趋势</translation></message>
 <message><source>Yield over time, %</source><translation>良率趋势（%）</translation></message>
 <message><source>Zone</source><translation>区域</translation></message>
 <message><source>Zone {0}</source><translation>区域 {0}</translation></message>
@@ -441,8 +471,10 @@
 <message><source>not checked</source><translation>不检查</translation></message>
 <message><source>not known</source><translation>未知</translation></message>
 <message><source>not labelled</source><translation>未标注</translation></message>
+<message><source>not named</source><translation>未具名</translation></message>
 <message><source>old</source><translation>旧</translation></message>
 <message><source>score {0:.2f}</source><translation>分数 {0:.2f}</translation></message>
+<message><source>whole part</source><translation>整个工件</translation></message>
 <message><source>within {0:g} ms</source><translation>{0:g} ms 以内</translation></message>
 <message><source>yes</source><translation>是</translation></message>
 <message><source>{0:.1%} is clipped</source><translation>{0:.1%} 过曝</translation></message>

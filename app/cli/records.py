@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -18,6 +18,7 @@ from app.core.verdict import summary
 from inference.checks import Verdict
 
 if TYPE_CHECKING:
+    from app.reports.lot import Wording
     from app.store.backup import Copied
     from app.store.search import Query
     from app.store.store import Row
@@ -55,6 +56,7 @@ def results(
     golden: Annotated[bool, typer.Option("--golden", help="The golden samples, instead of production.")] = False,
     plant: Annotated[bool, typer.Option("--plant", help="From the plant's database, of every station.")] = False,
     station: Annotated[str | None, typer.Option(help="With --plant: only this station.")] = None,
+    language: Annotated[Literal["en", "zh_CN"], typer.Option(help="Of the report.")] = "en",
     home: HomeOption = None,
 ) -> None:
     """List logged inspections, oldest first."""
@@ -81,7 +83,7 @@ def results(
         if report:
             from app.reports.lot import lot_report
 
-            _write_page(lot_report(station_home, store, lot or ""), report)
+            _write_page(lot_report(station_home, store, lot or "", _wording(language)), report)
         elif csv:
             typer.echo(f"Wrote {write_csv(rows, csv, ('station',) * plant + COLUMNS)} rows to {csv}.", err=True)
         else:
@@ -90,6 +92,19 @@ def results(
                 print_record(row, as_json=as_json, flush=False)
                 counts[row["verdict"]] += 1
             typer.echo(f"{summary(counts)}.", err=True)
+
+
+def _wording(language: str) -> "Wording":
+    from app.reports.lot import ENGLISH, Wording
+
+    if language == ENGLISH.language:
+        return ENGLISH
+    from app.gui.language import tr, tr_message, tr_word, use_language
+    from app.gui.pdf import without_window
+
+    without_window()
+    use_language(language)
+    return Wording(language, tr, tr_word, tr_message)
 
 
 def _write_page(page: str, path: Path) -> None:

@@ -24,6 +24,10 @@ def system_language() -> str:
     return "zh_CN" if QLocale.system().language() == QLocale.Language.Chinese else "en"
 
 
+def language_in_use() -> str:
+    return "zh_CN" if _installed else "en"
+
+
 def use_language(language: str) -> None:
     while _installed:
         QCoreApplication.removeTranslator(_installed.pop())

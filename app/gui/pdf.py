@@ -4,7 +4,7 @@ import re
 import sys
 from itertools import count
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QSize, QUrl
+from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice, QMarginsF, QSize, QUrl
 from PySide6.QtGui import QFont, QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
 from PySide6.QtSvg import QSvgRenderer
 
@@ -12,12 +12,16 @@ _DRAWING = re.compile(r'<svg width="(\d+)".*?</svg>', re.DOTALL)
 _FINENESS = 3  # pixels of a drawing to one of the page
 
 
-def as_pdf(page: str) -> bytes:
-    """The page may use only tables for its layout. Each drawing begins with its width."""
+def without_window() -> QCoreApplication:
+    """For a command that needs Qt's fonts or its translations."""
     # Elsewhere there is always a desktop, and Qt would find no fonts without it.
     platform = ["-platform", "offscreen"] * (sys.platform == "linux")
-    application = QGuiApplication.instance() or QGuiApplication(["varispect", *platform])
-    document, numbers = QTextDocument(application), count()
+    return QGuiApplication.instance() or QGuiApplication(["varispect", *platform])
+
+
+def as_pdf(page: str) -> bytes:
+    """The page may use only tables for its layout. Each drawing begins with its width."""
+    document, numbers = QTextDocument(without_window()), count()
     document.setDefaultFont(QFont(document.defaultFont().family(), 8))
     document.setHtml(_DRAWING.sub(lambda found: _as_picture(document, f"drawing:{next(numbers)}", found), page))
     file = QBuffer()

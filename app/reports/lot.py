@@ -1,7 +1,8 @@
 """A lot's report, for its customer: nothing in it is of another lot. It shows any tool's checks without knowing it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
 
@@ -9,6 +10,7 @@ from acquisition.images import ImageError, read_image
 from app.core.errors import StationError
 from app.core.home import Home
 from app.core.settings import StationSettings
+from app.inspection.reasons import reasons_in
 from app.reports.capability import is_gauge, summarise_gauges
 from app.reports.rendering import as_jpeg, filled
 from app.store import lots, search
@@ -24,7 +26,24 @@ _TEXTS_SHOWN = 3
 _GAUGE_FIELDS = ("sequence", "recipe", "checks", "views", "source", "anomaly_score")
 
 
-def lot_report(home: Home, store: Store, lot: str) -> str:
+@dataclass(frozen=True)
+class Wording:
+    """How the page's own texts, a name and a message are put. These are the English ways."""
+
+    language: str = "en"
+    text: Callable[[str], str] = str
+    word: Callable[[str], str] = lambda name: name.replace("_", " ")
+    message: Callable[[Message], str] = str
+
+    def of_event(self, event: Row) -> str:
+        coded = event["detail"].get("message")
+        return self.message(Message.from_data(coded) if coded else Message.of(event["text"]))
+
+
+ENGLISH = Wording()
+
+
+def lot_report(home: Home, store: Store, lot: str, wording: Wording = ENGLISH) -> str:
     """As HTML that can also be set as a PDF file."""
     query = search.Query(lot=lot)
     if not (latest := search.newest_first(store, query, _PARTS_SUMMARISED)):
@@ -39,6 +58,11 @@ def lot_report(home: Home, store: Store, lot: str) -> str:
     made = lots.production_of(store, query)
     return filled(
         "lot.html",
+        language=wording.language.replace("_", "-"),
+        tr=wording.text,
+        word=wording.word,
+        said=wording.of_event,
+        reasons=lambda part: map(wording.message, reasons_in(part)),
         station=StationSettings.of(home).station_name(),
         written=utc_now(),
         lot=lot,

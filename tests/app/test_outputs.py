@@ -69,6 +69,12 @@ def test_the_csv_file_has_a_column_for_each(lot, tmp_path):
     assert {heading: [line[heading] for line in lines] for heading in expected} == expected
 
 
+def test_the_lot_report_can_be_in_chinese(lot, tmp_path):
+    varispect(lot[0].root, "results", "--lot", "L", "--report", tmp_path / "lot.html", "--language", "zh_CN")
+    page = (tmp_path / "lot.html").read_text("utf-8")
+    assert "<h2>分选结果</h2>" in page and "Parts" not in page and "Reject" not in page
+
+
 def test_the_lot_report_has_their_values_and_each_views_picture(lot, tmp_path):
     varispect(lot[0].root, "results", "--lot", "L", "--report", tmp_path / "lot.html")
     page = (tmp_path / "lot.html").read_text("utf-8")

@@ -39,6 +39,8 @@ def calls():
                 values = (getattr(one, "value", None) for one in node.args)
                 name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
                 found.append((name, [one if isinstance(one, str) else None for one in values], f"{path}:{node.lineno}"))
+    for path in RESOURCES.glob("*.html"):
+        found += (("tr", [text], str(path)) for text in re.findall(r'\btr\("([^"]+)"', path.read_text("utf-8")))
     return found
 
 

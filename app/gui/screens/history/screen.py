@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDateTimeEdit, QLineEdit
 
 from app.core import palette
 from app.gui.context import AppContext
-from app.gui.language import tr, tr_reasons, tr_word
+from app.gui.language import language_in_use, tr, tr_reasons, tr_word
 from app.gui.screens.history.part import LoggedPart
 from app.gui.screens.screen import Screen
 from app.gui.widgets.basics import IgnoresWheel, button, captioned, choice, column, label, local_time, offer, panel, row
@@ -194,7 +194,7 @@ class HistoryScreen(Screen):
                 self.context.wrote(path)
                 QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
-            self.job.start(["results", f"--lot={lot}", f"--report={path}"], show)
+            self.job.start(["results", f"--lot={lot}", f"--report={path}", f"--language={language_in_use()}"], show)
 
     def _export(self) -> None:
         if path := self.context.choose_new_file(tr("Export CSV…"), "results.csv"):
