@@ -74,7 +74,7 @@ def one_round(home, cameras):
     for recipe in ("models", "detector", "demo"):
         note(recipe, recipe, camera)
     note("two_views", "demo-two-faces", {view: cameras[view] for view in ("top", "bottom")})
-    with mock.patch("inference.runtime.openvino_cpu.has_bf16", return_value=False):
+    with mock.patch("inference.runtime.openvino_cpu._lower_precision", return_value=None):
         note("models_f32", "models", camera)
     figures["all_but_networks"] = all_but_networks_ms(home, camera["main"])
     for suffix in ("", "_f32"):

@@ -121,7 +121,9 @@ def teach(
     keep_odd: Annotated[bool, typer.Option("--keep-odd", help="Also learn pictures unlike the rest.")] = False,
     size: Annotated[Literal["compact", "full"], typer.Option(help="Var-MNDR's size; full is for a GPU.")] = "compact",
     kan: Annotated[bool, typer.Option(help="--no-kan is the paper's ablation.")] = True,
-    resolution: Annotated[int, typer.Option(min=64, max=1024, help="The crop has this many pixels squared.")] = 256,
+    resolution: Annotated[
+        int | None, typer.Option(min=64, max=1024, help="Judge in N² pixels. Default: 256, or 384 for a whole frame.")
+    ] = None,
     textures: Annotated[Path | None, typer.Option(help="Pictures to fill pseudo-anomalies with.")] = None,
     backbone: Annotated[Path | None, typer.Option(help="A ResNet-18 in safetensors form, for the memory.")] = None,
     preset: Preset = "quick",

@@ -17,7 +17,7 @@ from inference.locate.settings import FrameSettings, LocatorSettings
 from inference.tools.registry import TOOLS
 from resources.messages import Message
 
-FORMAT = 2
+FORMAT = 3
 RECIPE_FILE = "recipe.toml"
 UPRIGHT_FILE = "upright.png"
 CAMERA_FILE = "camera.toml"
@@ -126,7 +126,7 @@ class Specification(Document):
 
 
 class Recipe(Document):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     specification: Specification = Specification()
     views: dict[FolderName, ViewRecipe] = Field(min_length=1, max_length=MOST_VIEWS)
     wrong_looks: tuple[dict[str, str], ...] = ()  # by view: looks that no good part shows together
@@ -197,7 +197,8 @@ class Recipe(Document):
                     format=found,
                 )
             )
-        return super().from_data(data, origin)
+        # Format 3 only adds keys, whose defaults are what format 2 meant.
+        return super().from_data(data | {"format": FORMAT} if found == 2 else data, origin)
 
 
 _RULE_KEY, _TYPED_KEY = (re.compile(rf"(views\.[^.]+\.)?{table}\.") for table in ("rules", "specification"))

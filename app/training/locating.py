@@ -22,7 +22,7 @@ class PartOptions:
     whole_frame: bool = False
     region: Region | None = None
     pixels_per_mm: float | None = None
-    resolution: int = 256
+    resolution: int | None = None
     keep_odd: bool = False
 
 

@@ -14,7 +14,7 @@ from app.recipes.recipe_store import RecipeStore
 from app.recipes.version import Version, note_learned, view_folder, view_of_file
 from app.training.common import Order, Reporter, checkpoint_path, training_job
 from app.training.fitting import Fitting
-from app.training.good_parts import LEAST_PICTURES, GoodParts, PartOptions, gather_examples
+from app.training.good_parts import LEAST_PICTURES, GoodParts, gather_examples
 from app.training.labelled_parts import LocatedParts, cut_examples, locate_parts
 from app.training.revision import Revision
 from app.training.teach import shipped_backbone
@@ -133,7 +133,7 @@ def _first_view(
     paths = {located.fingerprints[one.image]: one.image for one in located.samples if not one.defective}
     if len(paths) >= LEAST_PICTURES:
         pictures = {path: digest for digest, path in spread_sample(list(paths.items()), _MOST_GOOD)}
-        crop = plan_upright_crop(locator.frame, locator.settings, PartOptions.resolution)
+        crop = plan_upright_crop(locator.frame, locator.settings)
         good = GoodParts(locator, False, crop, pictures)
         try:
             gather_examples(good, order.seed, reporter, keep_odd=False)

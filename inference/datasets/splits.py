@@ -1,5 +1,6 @@
 """Which pictures are for training, and which are held out."""
 
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -42,8 +43,9 @@ class Splits:
         for split, places in description.splits.items():
             for place in places:
                 if place.is_dir() or place.suffix.lower() in IMAGE_SUFFIXES:
+                    inside = os.path.normcase(f"{place}{os.sep}")  # Windows finds a folder in any letter case
                     for picture in self._inventory.pictures:
-                        if picture.parts[: len(place.parts)] == place.parts:
+                        if os.path.normcase(f"{picture}{os.sep}").startswith(inside):
                             self._stated[picture].add(split)
                     continue
                 pictures, missing = self._read_list(place, split)

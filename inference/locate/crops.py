@@ -34,6 +34,7 @@ from inference.locate.settings import CropSettings, FrameSettings, LocatorSettin
 
 STRIDE = 32  # both networks halve a picture five times
 PADDING_BGR = (114, 114, 114)
+_PART_SIDE, _FRAME_SIDE = 256, 384  # a whole frame spends many of its pixels on the background
 _RIM = 5  # crop pixels kept round the outline
 _WINDOW_MARGIN = 1.06
 _WORTH_TURNING = 0.8  # of the window's area
@@ -83,8 +84,9 @@ class Crop:
     judged_mask: Image  # the same with a rim; the rest is painted over
 
 
-def plan_upright_crop(frame: FrameSettings, locator: LocatorSettings | None, side: int) -> CropSettings:
+def plan_upright_crop(frame: FrameSettings, locator: LocatorSettings | None, side: int | None = None) -> CropSettings:
     """About `side`² pixels in the part's own proportions, and never enlarged."""
+    side = side or (_PART_SIDE if locator else _FRAME_SIDE)
     if locator is None:
         width, height = map(float, frame.size)
     else:

@@ -2,7 +2,7 @@
 
 import queue
 import timeit
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -57,22 +57,26 @@ def compile_openvino(network: Network, cache: Path) -> Compiled:
 
         return run
 
-    def bf16_is_quicker() -> bool:
-        """Some processors list bfloat16 but only convert it. Each is timed once, so later starts choose the same."""
-        note = folder / f"quicker-{processor_mark(core)}"
-        if not note.exists():
-            quicker = _quickest({one: runner(one, 1, keep=False) for one in ("f32", "bf16")}, network.probe())
-            with suppress(OSError):
-                note.write_text(quicker)
-            return quicker == "bf16"
-        return note.read_text() != "f32"
-
-    if lower := "int8" if network.integer else "bf16" if has_bf16(core) and bf16_is_quicker() else None:
+    if lower := _lower_precision(network, core, folder, runner):
         # float32 is then for close calls, which are rare and already late: each gets every core.
         with ThreadPoolExecutor() as compilers:
             exact, reduced = compilers.map(runner, ("f32", lower), (1, _STREAMS))
         return Compiled(expected, exact, reduced, lower)
     return Compiled(expected, runner("f32", _STREAMS))
+
+
+def _lower_precision(network: Network, core: Any, folder: Path, runner: Callable[..., Runner]) -> str | None:
+    """Some processors list bfloat16 but only convert it. Each is timed once, so later starts choose the same."""
+    if network.integer or not has_bf16(core):
+        return "int8" if network.integer else None
+    note = folder / f"quicker-{processor_mark(core)}"
+    if note.exists():
+        quicker = note.read_text()
+    else:
+        quicker = _quickest({one: runner(one, 1, keep=False) for one in ("f32", "bf16")}, network.probe())
+        with suppress(OSError):
+            note.write_text(quicker)
+    return None if quicker == "f32" else "bf16"
 
 
 def _quickest(runners: Mapping[str, Runner], probe: Image) -> str:

@@ -49,7 +49,7 @@ def fill(home):
 
 @pytest.fixture
 def full(tmp_path):
-    return fill(Home.at(tmp_path / "full #1?"))
+    return fill(Home.at(tmp_path / ("full #1%" if os.name == "nt" else "full #1?")))
 
 
 def zero_page(path, holding):

@@ -58,7 +58,7 @@ def test_a_recipe_as_notepad_saves_it(demo, tmp_path):
     with pytest.raises(StationError, match=r"tools\.defects\.nms_iuo: there is no such setting"):
         read(text.replace("nms_iou", "nms_iuo"))
     with pytest.raises(StationError, match="newer Varispect"):
-        read(text.replace("format = 2", "format = 3"))
+        read(text.replace("format = 3", "format = 4"))
 
 
 def test_one_change_at_a_time(home):

@@ -25,7 +25,7 @@ def rezipped(demo, path, change):
         (lambda files: files.update({"body.safetensors": files["body.safetensors"][:999]}), "damaged"),
         (lambda files: files.update({"memory.safetensors": files["var-mndr.safetensors"]}), "has changed"),
         (lambda files: files.pop("recipe.toml"), "is no recipe"),
-        (lambda files: files.update({"recipe.toml": b"format = 3"}), "newer Varispect"),
+        (lambda files: files.update({"recipe.toml": b"format = 4"}), "newer Varispect"),
     ],
 )
 def test_an_unsound_recipe_is_not_imported(home, demo, tmp_path, change, message):
