@@ -55,9 +55,10 @@ def ship(scratch: Path) -> None:
 def detector(scratch: Path) -> None:
     """Contour deformation is rare and subtle, and needs the later rounds of new parts."""
     recipe, going_on = copy_of_demo(scratch), ("--from", "new")
-    for seed, count, steps, start in ((2, 3000, 2743, ()), (4, 6000, 2400, going_on), (5, 4000, 2400, going_on)):
-        varispect("simulate", scratch / str(seed), "--count", count, "--seed", seed, "--set", "defect_rate=0.9")
-        varispect("train", scratch / str(seed), *recipe, *start, "--steps", steps)
+    rounds = ((2, 3000, 0.9, 2743), (4, 6000, 0.9, 2400), (5, 4000, 0.9, 2400), (6, 6000, 0.7, 1800))
+    for number, (seed, count, rate, steps) in enumerate(rounds):
+        varispect("simulate", scratch / str(seed), "--count", count, "--seed", seed, "--set", f"defect_rate={rate}")
+        varispect("train", scratch / str(seed), *recipe, *(going_on if number else ()), "--steps", steps)
     ship(scratch)
 
 

@@ -93,9 +93,11 @@ def train(engineer: Engineer, order: TrainOrder, runtime: Runtime, reporter: Rep
         examples = cut_examples(located, settings.windows, spool, reporter)
         paper = order.preset == "paper"
         schedule = detection.PAPER_SCHEDULE if paper else detection.QUICK_SCHEDULE
+        augmentation = detection.PAPER_AUGMENTATION if paper else detection.QUICK_AUGMENTATION
         if refined and set(settings.classes) <= set(refined.classes):
             schedule = replace(schedule, learning_rate=schedule.learning_rate / _GENTLER)
-        augmentation = detection.PAPER_AUGMENTATION if paper else detection.QUICK_AUGMENTATION
+        elif order.start_from == order.name and start and settings.classes == start.classes and not paper:
+            schedule, augmentation = detection.POLISH_SCHEDULE, detection.POLISH_AUGMENTATION
         labels = [(example.boxes_xyxy.tolist(), example.classes.tolist()) for example in examples]
         identity = (list(located.fingerprints.values()), labels, settings, start)
         checkpoint = checkpoint_path(home, order, f"daer-yolo/{revision.view}", identity)

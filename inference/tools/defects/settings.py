@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inference.checks import GOOD_BIN, REJECT_BIN
 from inference.locate.settings import CropSettings
@@ -57,6 +57,10 @@ class Augmentation:
 
 QUICK_SCHEDULE = Schedule("muon", learning_rate=4e-3, weight_decay=0.05, batch=16, average_weights=True, gpu_batch=64)
 QUICK_AUGMENTATION = Augmentation(tiles=True, mosaic=0.25, closing=0.2, scale=0.15, degrees=5, light=0.2)
+
+# Going on from a recipe's own detector. Small tiles at the full rate would unlearn what needs the whole part in view.
+POLISH_SCHEDULE = replace(QUICK_SCHEDULE, learning_rate=1e-3)
+POLISH_AUGMENTATION = replace(QUICK_AUGMENTATION, closing=0.7)
 
 PAPER_SCHEDULE = Schedule(
     "sgd",
