@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -20,10 +21,18 @@ from common import report, varispect
 
 from acquisition.camera import Acquisition, Frame
 from acquisition.images import list_images, read_image, write_image
+from app.core.files import write_whole
 from app.core.home import Home
 from app.inspection.inspector import Inspector
 from app.recipes.recipe_store import RecipeStore
+from app.store.png import encode_png
 from inference.runtime.engine import Runtime
+
+
+def keeping_ms(picture, path):
+    """By this much a kept picture delays its verdict. An enlarged one lacks a sensor's noise, which takes the time."""
+    noisy = np.random.default_rng(0).normal(picture, 2).clip(0, 255).astype(np.uint8)
+    return round(1000 * np.median(timeit.repeat(lambda: write_whole(path, encode_png(noisy)), number=1, repeat=5)))
 
 
 def frames(scratch):
@@ -50,6 +59,7 @@ def frames(scratch):
             megapixels=round(0.3072 * zoom**2, 1),
             crops=[tools[name].crop.size for name in ("anomaly", "defects")],
             median_ms=medians,
+            keeping_a_picture_ms=keeping_ms(pictures[0], home.root / "kept.png"),
         )
         shutil.rmtree(folder)
 

@@ -19,6 +19,7 @@ from app.store.store import Store, unusable_log
 from resources.messages import Message
 
 _DAMAGE_IN_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_PIECE = 2**16  # the piece in which damage shows is lost whole, and on Windows `extract` takes a megabyte
 
 
 def restore(archive: Path, home: Home) -> Copied:
@@ -79,7 +80,11 @@ def _unpack(zipped: zipfile.ZipFile, home: Home) -> Copied:
         if ".." in PurePosixPath(entry.filename.replace("\\", "/")).parts:
             raise StationError(f"{zipped.filename} is no backup (it names {entry.filename}): use another")
         try:
-            zipped.extract(entry, home.root)
+            if entry.filename == home.database.name:
+                with zipped.open(entry) as packed, home.database.open("wb") as log:
+                    shutil.copyfileobj(packed, log, _PIECE)
+            else:
+                zipped.extract(entry, home.root)
         except _DAMAGE_IN_ARCHIVE as error:
             if entry.filename == home.database.name:
                 log_damage = str(error)

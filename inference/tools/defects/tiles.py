@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -73,6 +73,8 @@ class TileSampler:
         self, examples: Sequence[Example], windows: Sequence[CropSettings], augmentation: Augmentation, batch: int
     ) -> None:
         self._examples, self._view, self._augmentation, self._batch = examples, windows[0], augmentation, batch
+        cut_as = {size_of(example.pixels) for example in examples}
+        self._screen = windows[-1].size if windows[-1] != windows[0] and windows[-1].size in cut_as else None
         self._owners = np.concatenate([np.full(len(example.classes), place) for place, example in enumerate(examples)])
         self._boxes = np.concatenate([example.boxes_xyxy for example in examples])
         classes = np.concatenate([example.classes for example in examples])
@@ -100,7 +102,8 @@ class TileSampler:
                 x, y = (rng.uniform(0.3, 0.7, 2) * size).astype(int).tolist()
                 cells = [(0, 0, x, y), (x, 0, size[0], y), (0, y, x, size[1]), (x, y, *size)]
             for cell in cells:
-                tiles.append(self._draw(rng, place, cell))
+                draw = self._draw_screened if closing and size == self._screen else self._draw
+                tiles.append(draw(rng, place, cell))
                 truth.append(self._truth(tiles[-1]))
         return Batch((count, size[1], size[0], 3), tiles, np.concatenate(truth).astype(np.float32))
 
@@ -130,6 +133,12 @@ class TileSampler:
                 affine[axis, 2] += size[axis] - 1
         gain, offset = rng.uniform(-1, 1, 2) * settings.light
         return Tile(place, cell, index, affine, 1 + gain, offset * 50)
+
+    def _draw_screened(self, rng: Generator, place: int, cell: tuple[int, int, int, int]) -> Tile:
+        """Just as the screen will see it. There a part always meets the same anchors, which has a bias of its own."""
+        while size_of(self._examples[(tile := self._draw(rng, place, cell)).example].pixels) != self._screen:
+            pass
+        return replace(tile, affine=similarity((0, 0), rng.uniform(-1, 1, 2)))
 
     def _truth(self, tile: Tile) -> Array:
         example, (left, top, right, bottom) = self._examples[tile.example], tile.cell
