@@ -42,16 +42,16 @@ def bench(home: Home, version: Version, cameras: dict[str, str], count: int, run
     return {
         "recipe": str(version),
         "runtime": label,
-        "stages_ms": {stage: round(float(np.mean(values[_WARM_UP:])), 2) for stage, values in stages.items()},
+        "stages_ms": {stage: round(total / (len(paced) - _WARM_UP), 2) for stage, total in stages.items()},
         "top_parts_per_second": round(top, 1),
         "latency_ms": {"median": round(median, 1), "p99": round(p99, 1)},
         "line_parts_per_minute": round(60 * _HEADROOM * top),
     }
 
 
-def _run(home: Home, runtime: Runtime, order: RunOrder) -> tuple[np.ndarray, dict[str, list[float]], str]:
-    """When each frame came and when its verdict was on disk, the time of each stage, and the runtime's name."""
-    times, stages = [], defaultdict(list)
+def _run(home: Home, runtime: Runtime, order: RunOrder) -> tuple[np.ndarray, dict[str, float], str]:
+    """When each frame came and when its verdict was on disk, the total time of each stage, and the runtime's name."""
+    times, stages = [], defaultdict[str, float](float)
 
     def note(part: LoggedInspection) -> None:
         if not all(findings.part for findings in part.inspection.views.values()):
@@ -60,7 +60,7 @@ def _run(home: Home, runtime: Runtime, order: RunOrder) -> tuple[np.ndarray, dic
             )
         times.append((part.inspection.acquisition.triggered_at, time.perf_counter()))
         for stage, milliseconds in part.row["timings_ms"].items():
-            stages[stage].append(milliseconds)
+            stages[stage] += milliseconds * (len(times) > _WARM_UP)
 
     with open_station(home, runtime) as station:
         station.accept(order)

@@ -93,12 +93,12 @@ def test_a_second_part_never_passes_whatever_is_set(home, tmp_path):
 
 
 def test_a_change_builds_on_the_version_that_it_names(home):
-    waiting = engineer(home).change("demo", ["anomaly.review=5.5"])
+    waiting = engineer(home).change("demo", ["anomaly.review=2.5"])
     varispect(home.root, "recipes", "set", "demo", "deadline_ms=900")
     assert varispect(home.root, "recipes", "compare", "demo@0", "demo").stdout == "rules.deadline_ms: 1000.0 → 900.0\n"
     assert "which is not active" in varispect(home.root, "recipes", "set", waiting, "deadline_ms=800").stderr
     assert active(home, "demo") == 2
-    assert RecipeStore(home).open("demo@3").recipe.views["main"].anomaly_limits()[0] == 5.5
+    assert RecipeStore(home).open("demo@3").recipe.views["main"].anomaly_limits()[0] == 2.5
 
 
 def test_a_worse_detector_or_one_that_drops_a_class_is_not_activated(home, mixed_parts, tmp_path):

@@ -174,6 +174,7 @@ def test_help_and_results_load_no_model_library(home):
 def test_bench_times_every_stage_and_leaves_the_log_alone(home):
     (figures,) = json_lines(home.root, "bench", "--count", 20)
     stages = {"body", "marking", "memory", "var_mndr", "detector", "networks", "shape", "gauges", "total"}
-    assert set(figures["stages_ms"]) == stages
+    assert set(figures["stages_ms"]) - {"second_look"} == stages
+    assert all(0 <= ms <= figures["stages_ms"]["total"] for ms in figures["stages_ms"].values())
     assert figures["line_parts_per_minute"] == pytest.approx(48 * figures["top_parts_per_second"], abs=3)
     assert sorted(path.name for path in home.root.iterdir()) == ["cache"]
