@@ -34,7 +34,7 @@ from inference.tools.anomaly.settings import MEMORY_FILE, QUICK_SCHEDULE, Anomal
 from inference.tools.anomaly.teaching import add_var_mndr, held_out_scores
 from inference.training.settings import Job
 
-FALSE_REJECTS = 0.005
+FALSE_REJECTS = 0.01
 VIEWS = ("top", "bottom")
 
 

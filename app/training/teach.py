@@ -27,7 +27,7 @@ from inference.datasets.reading import defective_pictures, good_pictures
 from inference.datasets.samples import fingerprint
 from inference.runtime.engine import Runtime
 from inference.tools.anomaly import settings as anomaly
-from inference.tools.anomaly.teaching import add_var_mndr, held_out_scores
+from inference.tools.anomaly.teaching import add_var_mndr, held_out_scores, scores_as_new
 from inference.tools.gauges.settings import GaugeRules
 from resources.messages import Message
 
@@ -145,9 +145,9 @@ class _Author:
                 write_known(teaching.folder, known)
             version = self._assemble(draft, held, steps)
             view, objections = version.recipe.views[revision.view], [*fitting.good.objections]
-            for look, scores in held.items():
-                seen, blind = describe_sensitivity(view, look, fitting.teachings[look].trials["anomaly"])
-                self.reporter.say(describe_limits(view, look, list(scores.values())))
+            for look, teaching in fitting.teachings.items():
+                seen, blind = describe_sensitivity(view, look, teaching.trials["anomaly"])
+                self.reporter.say(describe_limits(view, look, scores_as_new(teaching)))
                 self.reporter.say(seen)
                 objections += blind
             return revision.hand_over(self._with_examples(version), self.reporter, objections)

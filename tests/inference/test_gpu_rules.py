@@ -41,6 +41,8 @@ def as_if_on_gpu(tensor):
 
 def capture(networks, model, module, frame_size):
     """The steps of one branch of the graph, on tensors that have only a shape and a device."""
+    if torch.version.cuda is None:
+        pytest.skip("this build of torch cannot even pretend to have a GPU")
     cutter = Cutter("tool", networks.crop, frame_size, "cpu")
     packet, module = Packet(cutter.layout, 2, "cpu"), placed(module, "cpu", torch.float16)
     with FakeTensorMode(allow_non_fake_inputs=True), torch.no_grad():
@@ -56,6 +58,8 @@ def models(demo):
     """Of every tool that declares networks."""
     tools = [tool for tools in demo.views["main"].tools.values() for tool in tools if tool.networks]
     found = {name: (tool.networks, model) for tool in tools for name, model in tool.networks.models.items()}
+    detector = next(tool for tool in tools if tool.name == "defects")  # a GPU has no screen
+    found["detector"] = (Networks(detector.settings.crop, {}), Model(detector._engine))
     assert len(found) >= 3
     return [(networks, model, fold_batch_norms(model.engine.network.module())) for networks, model in found.values()]
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from inference.tools.anomaly.limits import anomaly_limits
+from inference.tools.anomaly.limits import anomaly_limits, second_opinion_limit
 from inference.tools.shape.ranges import measurement_ranges, plainly_odd
 
 
@@ -49,3 +49,9 @@ def test_whole_parts_that_often_graze_the_frames_edge_are_learned_but_a_cut_off_
     measured = [{"area": area, "edge_contact": int(index < 7)} for index, area in enumerate(areas)]
     assert plainly_odd([*measured, {"area": 800, "edge_contact": 1}]).keys() == {50}
     assert measurement_ranges(measured)["edge_contact"] == (0, 1)
+
+
+def test_a_second_model_keeps_to_the_share_of_false_rejects():
+    taught, new = np.random.default_rng(0).exponential(1.5, (2, 2000))
+    assert (new > second_opinion_limit(taught, None)).mean() > 0.015
+    assert (new > second_opinion_limit(taught, 0.005)).mean() < 0.01

@@ -37,9 +37,10 @@ def trust(count: int) -> float:
     return float(np.interp(math.log(count), np.log([10, _FULL_TRUST]), [0.05, 1]))
 
 
-def second_opinion_limit(good_scores: Array) -> float:
-    """For a model that is there to catch what the first misses, and must cost next to no good parts."""
-    return max(_SECOND_REACH, float(np.quantile(good_scores, 0.97)) + 0.5)
+def second_opinion_limit(good_scores: Array, false_reject_rate: float | None) -> float:
+    """For a model that is there to catch what the first misses. It fails no more good parts than the first may."""
+    usual = max(_SECOND_REACH, float(np.quantile(good_scores, 0.97)) + 0.5)
+    return max(usual, _exceeded_by(good_scores, false_reject_rate)) if false_reject_rate else usual
 
 
 def _trusted(scores: Array) -> bool:

@@ -68,7 +68,9 @@ def add_var_mndr(
     regions = _regions(teaching, rules)
     calibration, scores = calibrate(((model.exact_heat(one.crop), one.crop) for one in held), VAR_MNDR, regions)
     if so_far:
-        calibration, scores = _as_second_opinion(calibration, scores, so_far.review)
+        calibration, scores = _as_second_opinion(
+            calibration, scores, so_far.review, _options(teaching).false_reject_rate
+        )
     teaching.scores[VAR_MNDR.name] = {one.path: float(score) for one, score in zip(held, scores, strict=True)}
     settings = replace(settings, calibration=calibration)
     if so_far:
@@ -82,9 +84,11 @@ def add_var_mndr(
     return _with_limits(teaching, rules, AnomalySettings(teaching.crop, settings), None), steps
 
 
-def _as_second_opinion(calibration: Calibration, scores: Array, review: float) -> tuple[Calibration, Array]:
+def _as_second_opinion(
+    calibration: Calibration, scores: Array, review: float, false_reject_rate: float | None
+) -> tuple[Calibration, Array]:
     """The memory's limits stay, so whatever it fails still fails. Var-MNDR's own limit is shifted on to them."""
-    shift = second_opinion_limit(scores) - review
+    shift = second_opinion_limit(scores, false_reject_rate) - review
     return replace(calibration, score_mean=calibration.score_mean + shift * calibration.score_spread), scores - shift
 
 
@@ -94,6 +98,12 @@ def held_out_scores(teaching: Teaching) -> dict[Path, float]:
     for scores in teaching.scores.values():
         worst |= {path: max(score, worst.get(path, score)) for path, score in scores.items()}
     return worst
+
+
+def scores_as_new(teaching: Teaching) -> list[float]:
+    """Of the parts that every model has scored. The others would make false rejects look rarer than they are."""
+    worst = held_out_scores(teaching)
+    return [score for path, score in worst.items() if all(path in scores for scores in teaching.scores.values())]
 
 
 def _with_limits(
