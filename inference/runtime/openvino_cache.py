@@ -96,7 +96,8 @@ def _convert(network: Network, folder: Path) -> None:
     from inference.runtime.reference import plain_runner
 
     module, probe = fold_batch_norms(network.module()), network.probe()
-    example = torch.from_numpy(probe)[None]
+    example, root = torch.from_numpy(probe)[None], logging.getLogger()
+    level = root.level
     try:
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
             program = torch.export.export(module, (example,))
@@ -118,5 +119,7 @@ def _convert(network: Network, folder: Path) -> None:
                 cause=cause,
             )
         ) from error
+    finally:
+        root.setLevel(level)  # a conversion that fails leaves every warning switched off
     np.save(folder / "expected.npy", plain_runner(module)(probe))
     (folder / "checksum").write_bytes(_checksum(folder))

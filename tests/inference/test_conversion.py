@@ -1,3 +1,4 @@
+import logging
 import os
 
 import numpy as np
@@ -59,7 +60,7 @@ def test_a_damaged_conversion_is_made_again(name, tmp_path):
 def test_a_failed_conversion_is_one_line(tmp_path, capfd):
     with pytest.raises(InferenceError, match=r"^weights.safetensors cannot be converted .* use --runtime torch$"):
         Runtime(tmp_path / "cache", "openvino").load(stored(tmp_path, Unconvertible))
-    assert capfd.readouterr() == ("", "")
+    assert capfd.readouterr() == ("", "") and logging.getLogger("acquisition").isEnabledFor(logging.WARNING)
 
 
 def test_only_the_conversions_that_were_used_last_are_kept(tmp_path, monkeypatch):

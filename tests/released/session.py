@@ -59,8 +59,10 @@ class Session:
         with subprocess.Popen(run, stdout=subprocess.PIPE) as station, closing(_Plc(port)) as plc:
             try:
                 plc.start_check()
-                registers = [plc.sort(70_000 + number) for number, _ in enumerate(pictures.iterdir())]
-                rows = [json.loads(station.stdout.readline()) for _ in registers]
+                registers, rows = [], []
+                for number, _ in enumerate(pictures.iterdir()):  # a pipe on Windows holds less than two rows
+                    registers.append(plc.sort(70_000 + number))
+                    rows.append(json.loads(station.stdout.readline()))
                 (status,) = self.ask("status", "--json")
                 self.ask("stop")
                 assert station.wait(60) == 0
