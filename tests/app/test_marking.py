@@ -23,6 +23,7 @@ from inference.errors import InferenceError
 from inference.findings import Defect
 from inference.geometry import invert, map_points, then
 from inference.runtime.engine import Runtime
+from inference.tools.marking import layout
 from inference.tools.marking.recogniser import recogniser_for
 from inference.tools.marking.strips import to_line
 from inference.tools.marking.teaching import find_lines, learn_lines, read_lines
@@ -129,6 +130,15 @@ def test_teaching_reads_the_lines_and_refuses_others(taught, inspector, tmp_path
         learn_lines(found, parts, recogniser_for(""))
     with pytest.raises(StationError, match="must be taught"):
         engineer(taught).change("r", ["marking.lines=[VSP]"])
+
+
+def test_a_doubtful_half_of_one_line_does_not_make_a_face_a_marked_one(inspector, monkeypatch):
+    parts, assign = [inspector.views["main"].locator.locate(pocket(1, **PRINT).pixels)], layout.assign
+    monkeypatch.setattr(layout, "TRIES", layout.TRIES[:2])
+    with pytest.raises(InferenceError, match="do not bear the line 'XYZQ'"):
+        find_lines(parts, ["10D471K", "XYZQ"], recogniser_for(""))
+    monkeypatch.setattr(layout, "assign", lambda *given: [(one[0], 0.6, *one[2:]) for one in assign(*given)])
+    assert find_lines(parts, ["10D471K", "XYZQ"], recogniser_for("")) is None
 
 
 def test_a_defect_on_a_character_is_no_mixed_part(demo):

@@ -26,6 +26,7 @@ Seen = tuple[Image, LocatedPart]
 
 MOST_PARTS = 80  # that the templates are learned from
 _SEARCHED, _TRIED = 4, 12  # parts
+_SURELY_A_LINE = 0.9  # in likeness
 _MOST_DIFFERENCE = 0.75  # beyond this, not even a missing character would show
 
 
@@ -42,7 +43,8 @@ def find_lines(
         best = max(best, (total, found, index), key=lambda option: option[0])
         if total >= len(texts) * 1.02 or (not best[0] and not seen and attempt == layout.TRIES[1] and index):
             break
-    if not best[0]:
+    # On a plain face, glare may read as a few doubtful characters that half fit a line.
+    if not best[0] or (None in best[1] and best[0] < _SURELY_A_LINE):
         return None
     if missing := [text for text, line in zip(texts, best[1], strict=True) if line is None]:
         raise InferenceError(

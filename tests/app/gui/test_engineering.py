@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from collections import Counter
 
 import pytest
@@ -104,8 +105,9 @@ def test_review_relabel_and_retrain(user, qtbot, home, tmp_path):
 def test_history_a_trial_and_the_review_queue(user, home, tmp_path):
     made, lot = engineer(home), "=<i>L1"
     made.activate(made.change("demo", ["anomaly.review=0.5"]))
+    markup = "&lt;" if os.name == "nt" else "<img src=x>"
     for number in range(1, 25):
-        write_image(tmp_path / "parts" / f"<img src=x>{number}.png", pocket(number, defect_rate=0.4).pixels)
+        write_image(tmp_path / "parts" / f"{markup}{number}.png", pocket(number, defect_rate=0.4).pixels)
     ran = json_lines(home.root, "run", "--camera", f"folder:{tmp_path / 'parts'}", "--recipe", "demo", "--lot", lot)
     window = user.open(start=False)
     history = user.go(window.history)
@@ -190,6 +192,7 @@ def test_users_sign_in_and_the_audit_trail_says_who_did_what(user, home, tmp_pat
     user.settle()
     user.pick(versions.import_, tmp_path / "demo.zip")
     user.answer("imported")
+    user.finish(versions.job, lambda: str(recipes.version) == "imported@1")
     user.click(versions.clone)
     user.answer("other")
     assert RecipeStore(home).open("other@1").recipe == RecipeStore(home).open("imported@1").recipe
