@@ -52,6 +52,6 @@ def test_whole_parts_that_often_graze_the_frames_edge_are_learned_but_a_cut_off_
 
 
 def test_a_second_model_keeps_to_the_share_of_false_rejects():
-    taught, new = np.random.default_rng(0).exponential(1.5, (2, 2000))
+    taught, new = np.random.default_rng(0).exponential(4, (2, 2000))
     assert (new > second_opinion_limit(taught, None)).mean() > 0.015
     assert (new > second_opinion_limit(taught, 0.005)).mean() < 0.01

@@ -7,7 +7,7 @@ import numpy as np
 
 from inference.geometry import Array
 
-_REACH, _SECOND_REACH = 1.7, 3.2  # standard deviations
+_REACH, _SECOND_REACH = 1.7, 4.7  # standard deviations
 # Logarithms of how much further from the memory a part is than the usual good one: dust, and the faintest defects.
 _HARMLESS, _FAINTEST_DEFECT = 0.17, 0.29
 _MOST_FAILED = 0.12
@@ -39,7 +39,7 @@ def trust(count: int) -> float:
 
 def second_opinion_limit(good_scores: Array, false_reject_rate: float | None) -> float:
     """For a model that is there to catch what the first misses. It fails no more good parts than the first may."""
-    usual = max(_SECOND_REACH, float(np.quantile(good_scores, 0.97)) + 0.5)
+    usual = max(_SECOND_REACH, float(np.quantile(good_scores, 0.97)) + 2)
     return max(usual, _exceeded_by(good_scores, false_reject_rate)) if false_reject_rate else usual
 
 
