@@ -1,6 +1,8 @@
 """A part with two views, on every screen."""
 
+import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -26,10 +28,15 @@ def both_faces(tmp_path_factory):
 def converted_once(home, tmp_path_factory):
     """The plain face's networks, which the first of these tests converts, serve the next too."""
     kept = tmp_path_factory.getbasetemp() / "two-faces-cache"
+
+    def link_new(source, target):  # Windows cannot write over a network that is loaded
+        Path(target).exists() or os.link(source, target)
+
+    copy = partial(shutil.copytree, dirs_exist_ok=True, copy_function=link_new, ignore=shutil.ignore_patterns("*.lock"))
     if kept.exists():
-        shutil.copytree(kept, home.cache, dirs_exist_ok=True)
+        copy(kept, home.cache)
     yield
-    shutil.copytree(home.cache, kept, dirs_exist_ok=True)
+    copy(home.cache, kept)
 
 
 def failed_views(record):
