@@ -24,7 +24,7 @@ analysis = Analysis(
     binaries=[
         library
         for package in ("openvino", "genicam", "torchvision")
-        for library in collect_dynamic_libs(package, search_patterns=["*.dll", "*.so", "*.so.*"])
+        for library in collect_dynamic_libs(package, search_patterns=["*.dll", "*.pyd", "*.so", "*.so.*"])
     ],
     hiddenimports=[
         "app.store.migrations",
