@@ -62,8 +62,11 @@ def faces(home):
 
 
 def cyclic(home):
+    """With a small recipe, since the simulator's drawing takes most of one core at this rate."""
     varispect("settings", "modbus.form=pipelined", "--home", home)
-    sort(home, "demo", {"main": "simulator:seed=31"}, PipelinedPlc, restart=True)
+    varispect("simulate", home / "good", "--count", 100, "--seed", 30, "--set", "defect_rate=0")
+    varispect("teach", home / "good/images", "--recipe=small", "--anomaly=memory", "--resolution=96", "--home", home)
+    sort(home, "small", {"main": "simulator:seed=31"}, PipelinedPlc, restart=True)
 
 
 def sort(home, recipe, cameras, form=SimulatedPlc, restart=False):

@@ -40,6 +40,7 @@ def frames(scratch):
     varispect("simulate", scratch / "parts", "--count", 14, "--seed", 61, "--set", "defect_rate=0.3")
     for zoom in (1, 4, 8):
         folder, home = Path(shutil.copytree(scratch / "parts", scratch / str(zoom))), Home.at(scratch / f"home{zoom}")
+        shutil.rmtree(folder / "masks")  # which are not enlarged
         pictures = []
         for path in list_images(folder / "images"):
             pictures.append(cv2.resize(read_image(path), None, fx=zoom, fy=zoom))
