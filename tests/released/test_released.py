@@ -4,9 +4,11 @@
 The recipe has a typed range and review limit, and its part memory has a thinned backbone, so that it packs small.
 0.2.0/ has a backup with recipe format 2 and log revision 0002, its rows, and their rendered pictures. Its recipe has
 two views, a marking, gauges, a correction, and the same thinned backbone.
+0.3.0/ has an exported recipe of format 3, with an int8 memory and a thinned detector that has a screen.
 """
 
 import json
+import lzma
 import re
 import shutil
 from contextlib import closing
@@ -21,7 +23,7 @@ from app.recipes.recipe_store import RecipeStore
 from app.store.labels import current_labels
 from app.store.restore import restore
 from app.store.store import Store
-from tests.helpers import happened, json_lines
+from tests.helpers import happened, json_lines, varispect
 from tests.released.session import Session
 
 FIXTURES = Path(__file__).with_name("0.1.0")
@@ -117,3 +119,15 @@ def test_a_backup_of_0_2_0_opens_whole_and_gives_the_same_checks(tmp_path):
             {(one["view"], one["name"]): one.get("value") for one in row["checks"][::-1]} for row in (new, old)
         )
         assert {key: now[key] for key in before} == pytest.approx(before, abs=0.5)
+
+
+def test_a_recipe_that_0_3_0_exported_gives_the_same_verdicts(tmp_path):
+    released, home, plain = FIXTURES.with_name("0.3.0"), tmp_path / "home", ("--runtime", "torch")
+    (tmp_path / "small.zip").write_bytes(lzma.decompress((released / "small.zip.xz").read_bytes()))
+    varispect(home, "recipes", "import", tmp_path / "small.zip", *plain)
+    learned = RecipeStore(Home.at(home)).open("small@1").recipe.view()[1].learned()
+    assert learned["anomaly"].memory.integer and learned["defects"].screen
+    now = json_lines(home, "inspect", released / "pictures", "--recipe", "small@1", *plain)
+    then = [json.loads(line) for line in (released / "results.jsonl").read_text().splitlines()]
+    assert [row["verdict"] for row in now] == [row["verdict"] for row in then]
+    assert [row["anomaly_score"] for row in now] == pytest.approx([row["anomaly_score"] for row in then], abs=0.5)
