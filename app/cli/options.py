@@ -111,5 +111,7 @@ def yield_to_station() -> None:
     """Teaching and review may share the machine with a station that is sorting."""
     import psutil
 
+    # torch reads this as it loads. Threads that spin while they wait made teaching 16 times as slow on busy cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     process = psutil.Process()
     process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or max(process.nice(), 5))

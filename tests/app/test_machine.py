@@ -1,5 +1,8 @@
+import os
 import subprocess
 import sys
+
+import pytest
 
 from tests.helpers import command, engineer, json_lines, logged, varispect, wait_for
 
@@ -47,3 +50,11 @@ def test_doctor_names_each_fault_with_its_remedy(home, viky, monkeypatch):
     states = {subject: line["state"] for subject, line in found.items() if subject != "runtime"}
     assert states == {"cameras": "ok", "display": "ok", "disk": "fault", "database": "fault", "recipes": "ok"}
     assert "viky.cti#2" in found["cameras"]["text"] and "make room" in found["disk"]["text"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it asks GNU's OpenMP")
+def test_training_does_not_spin_on_cores_that_a_station_needs(tmp_path):
+    variables = {name: value for name, value in os.environ.items() if name != "OMP_WAIT_POLICY"}
+    words = command(tmp_path / "home", "train", tmp_path / "none", "--recipe", "r")
+    done = subprocess.run(words, env=variables | {"OMP_DISPLAY_ENV": "verbose"}, capture_output=True, text=True)
+    assert "GOMP_SPINCOUNT = '0'" in done.stderr
