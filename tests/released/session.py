@@ -47,7 +47,7 @@ class Session:
 
     def inspections(self, recipe):
         lines = self.ask("inspect", self.fixtures / "pictures", "--recipe", recipe, "--runtime", "openvino", "--json")
-        return list(map(_with_file_name, lines))
+        return list(map(with_file_name, lines))
 
     def sorting(self, recipe):
         """A golden check on the first two pictures, and then the others as parts. Gives registers, status and rows."""
@@ -69,10 +69,10 @@ class Session:
             finally:
                 station.kill()
         status["order"]["camera"] = status["order"]["camera"].replace(str(pictures), "pictures")
-        return {"registers": registers, "status": status, "rows": list(map(_with_file_name, rows))}
+        return {"registers": registers, "status": status, "rows": list(map(with_file_name, rows))}
 
 
-def _with_file_name(line):
+def with_file_name(line):
     return line | {"source": Path(line["source"]).name}
 
 

@@ -24,7 +24,7 @@ from app.store.labels import current_labels
 from app.store.restore import restore
 from app.store.store import Store
 from tests.helpers import happened, json_lines, varispect
-from tests.released.session import Session
+from tests.released.session import Session, with_file_name
 
 FIXTURES = Path(__file__).with_name("0.1.0")
 THEN = json.loads((FIXTURES / "answers.json").read_text())
@@ -129,5 +129,4 @@ def test_a_recipe_that_0_3_0_exported_gives_the_same_verdicts(tmp_path):
     assert learned["anomaly"].memory.integer and learned["defects"].screen
     now = json_lines(home, "inspect", released / "pictures", "--recipe", "small@1", *plain)
     then = [json.loads(line) for line in (released / "results.jsonl").read_text().splitlines()]
-    assert [row["verdict"] for row in now] == [row["verdict"] for row in then]
-    assert [row["anomaly_score"] for row in now] == pytest.approx([row["anomaly_score"] for row in then], abs=0.5)
+    assert_judged_alike(list(map(with_file_name, now)), list(map(with_file_name, then)))
